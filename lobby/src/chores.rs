@@ -10,7 +10,9 @@ use croupier_store::{Result, Store, chores::Pending};
 use futures_util::future::try_join_all;
 use tokio::{sync::watch, time::sleep};
 
-use crate::{Engines, limits::Limits, matchmaking::Matchmaker, ratings, sessions::Sessions};
+use crate::{
+    Engines, limits::Limits, matchmaking::Matchmaker, sessions::Sessions, settlement::Settlement,
+};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
@@ -26,6 +28,7 @@ pub struct Chores {
     pub sessions: Arc<Sessions>,
     pub limits: Arc<Limits>,
     pub matchmaker: Arc<Matchmaker>,
+    pub settlement: Arc<Settlement>,
     pub retention: Option<Millis>,
     /// `None` while the database does not answer.
     pub pending: watch::Sender<Option<Pending>>,
@@ -42,10 +45,7 @@ impl Chores {
             self.after_each_poll("follow sign-outs", |pending| self
                 .sessions
                 .catch_up(pending)),
-            self.after_each_poll("settle tables", |pending| ratings::settle(
-                &self.store,
-                pending
-            )),
+            self.settle(),
             self.after_each_poll("abort tables", |pending| self.abort(pending)),
             self.after_each_poll("finish matches", |pending| self.finish_matches(pending)),
             every(POLL_EVERY, || async { self.sessions.expire() }),
@@ -63,6 +63,9 @@ impl Chores {
     async fn poll(&self) {
         every(POLL_EVERY, || async {
             let pending = self.reader.pending().await;
+            if pending.as_ref().is_ok_and(|pending| pending.results) {
+                self.settlement.ask_for_pass();
+            }
             let before = self.pending.send_replace(pending.as_ref().ok().copied());
             if let (Err(error), Some(_)) = (pending, before) {
                 tracing::warn!(%error, "the database has stopped answering");
@@ -82,6 +85,12 @@ impl Chores {
                 continue;
             };
             attempt(name, chore(pending)).await;
+        }
+    }
+
+    async fn settle(&self) {
+        loop {
+            attempt("settle tables", self.settlement.next_pass()).await;
         }
     }
 

@@ -16,6 +16,7 @@ mod ratings;
 mod seldom;
 mod service;
 mod sessions;
+mod settlement;
 mod tables;
 mod text;
 
@@ -34,6 +35,7 @@ use self::{
     matchmaking::Matchmaker,
     service::Lobby,
     sessions::Sessions,
+    settlement::Settlement,
     tables::Tables,
 };
 pub use self::{
@@ -71,19 +73,22 @@ pub async fn run(
         limits.clone(),
         closing.clone(),
     );
+    let settlement = Arc::new(Settlement::new(store.clone()));
     let tables = Tables::new(
         store.clone(),
         engines.clone(),
         limits.clone(),
+        settlement.clone(),
         closing.clone(),
     );
     let lobby = Lobby {
         store: store.clone(),
         engines: engines.clone(),
-        accounts: Accounts::new(&options, store.clone())?,
+        accounts: Accounts::new(&options, store.clone(), settlement.clone())?,
         origins: Origins::new(&options),
         sessions: sessions.clone(),
         matchmaker: matchmaker.clone(),
+        settlement: settlement.clone(),
         tables: tables.clone(),
     };
     let routes = Routes::new(lobby, tables, health.clone())?;
@@ -97,6 +102,7 @@ pub async fn run(
         sessions: sessions.clone(),
         limits,
         matchmaker: matchmaker.clone(),
+        settlement,
         retention: options.retention,
         pending,
     };

@@ -1,7 +1,7 @@
 //! Ratings by the Weng-Lin system, which takes any number of players and ties, and the leaderboard.
 
-use croupier_proto::{Refusal, stored::Share, time, v1};
-use croupier_store::{Store, chores::Pending, settlement::Skill};
+use croupier_proto::{Refusal, stored::Share, v1};
+use croupier_store::{Store, settlement::Skill};
 use skillratings::{
     MultiTeamOutcome,
     weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team},
@@ -17,18 +17,9 @@ const OUTCLASSES_BY: i64 = 800;
 const POINTS_PER_UNIT: f64 = 40.0;
 const MILLION: f64 = 1e6;
 
-/// Pays and rates the tables that have ended.
-pub async fn settle(store: &Store, pending: Pending) -> croupier_store::Result<()> {
-    let mut after = pending.results.then_some(0);
-    while let Some(table_id) = after {
-        after = store.settle(table_id, rate, time::now()).await?;
-    }
-    Ok(())
-}
-
 type Rated = (Option<Skill>, Share);
 
-fn rate(players: &[Rated]) -> Vec<Skill> {
+pub fn rate(players: &[Rated]) -> Vec<Skill> {
     players
         .iter()
         .map(|player| rate_one(player, players))

@@ -19,6 +19,7 @@ use crate::{
     matchmaking::Matchmaker,
     ratings,
     sessions::{Sessions, caller, ticket::Presented},
+    settlement::Settlement,
     tables::Tables,
 };
 
@@ -31,6 +32,7 @@ pub struct Lobby {
     pub origins: Origins,
     pub sessions: Arc<Sessions>,
     pub matchmaker: Arc<Matchmaker>,
+    pub settlement: Arc<Settlement>,
     pub tables: Tables,
 }
 
@@ -173,6 +175,7 @@ impl LobbyService for Lobby {
         &self,
         request: Request<GetLeaderboardRequest>,
     ) -> Answer<GetLeaderboardResponse> {
+        self.settlement.catch_up().await?;
         Ok(
             ratings::leaderboard(&self.store, &self.engines, request.get_ref())
                 .await?

@@ -18,10 +18,7 @@ async fn the_largest_numbers_give_a_whole_list_and_the_least_an_empty_one(databa
         let page = players[0].lobby().get_leaderboard(request).await;
         page.unwrap().into_inner()
     };
-    until("ratings", async || {
-        standings("", 0).await.standings.len() == 2
-    })
-    .await;
+    assert_eq!(standings("", 0).await.standings.len(), 2);
 
     let first = standings("f_________9__________3__________", 1).await;
     let second = standings(&first.next_page_token, 1).await;

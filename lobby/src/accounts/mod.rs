@@ -29,6 +29,7 @@ use crate::{
         Caller,
         ticket::{self, Presented},
     },
+    settlement::Settlement,
     text,
 };
 
@@ -38,6 +39,7 @@ const WRITER_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Accounts {
     store: Store,
+    settlement: Arc<Settlement>,
     writers: Semaphore,
     passwords: Passwords,
     issuer: Option<Arc<Issuer>>,
@@ -45,13 +47,18 @@ pub struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(options: &Options, store: Store) -> anyhow::Result<Self> {
+    pub fn new(
+        options: &Options,
+        store: Store,
+        settlement: Arc<Settlement>,
+    ) -> anyhow::Result<Self> {
         let oidc = options
             .oidc_issuer
             .as_ref()
             .zip(options.oidc_audience.as_ref());
         Ok(Self {
             store,
+            settlement,
             writers: Semaphore::new(MAX_WRITERS),
             passwords: Passwords::new(),
             issuer: oidc
@@ -105,6 +112,7 @@ impl Accounts {
     }
 
     pub async fn player(&self, player_id: i64) -> Result<v1::Player, Refusal> {
+        self.settlement.catch_up().await?;
         self.store.player(player_id).await?.ok_or_else(|| {
             let message = format!("there is no player with player_id {player_id}");
             Refusal::not_found("player_id", message)

@@ -24,7 +24,7 @@ use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 
 use self::backlogs::Backlogs;
-use crate::{engines::Engines, limits::Limits};
+use crate::{engines::Engines, limits::Limits, settlement::Settlement};
 
 const MAX_ID_BYTES: usize = 128;
 
@@ -33,6 +33,7 @@ pub struct Tables {
     engines: Engines,
     store: Store,
     limits: Arc<Limits>,
+    settlement: Arc<Settlement>,
     backlogs: Backlogs,
     /// Ends every stream.
     shutdown: CancellationToken,
@@ -43,6 +44,7 @@ impl Tables {
         store: Store,
         engines: Engines,
         limits: Arc<Limits>,
+        settlement: Arc<Settlement>,
         shutdown: CancellationToken,
     ) -> Self {
         Self {
@@ -50,6 +52,7 @@ impl Tables {
             backlogs: Backlogs::new(store.clone()),
             store,
             limits,
+            settlement,
             shutdown,
         }
     }

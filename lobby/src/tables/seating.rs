@@ -17,7 +17,6 @@ use croupier_proto::{
 use super::{Tables, check_id, fresh_once, once_for, unexpected};
 use crate::{
     games::{self, DEFAULT_PACE, DEFAULT_TURN_TIME},
-    ratings,
     sessions::Caller,
     text,
 };
@@ -128,7 +127,11 @@ impl Tables {
         match ask().await {
             // The chips may be the winnings of a game that has only just ended.
             Err(refusal) if refusal.reason == Reason::NoChips => {
-                ratings::settle(&self.store, self.store.pending().await?).await?;
+                if !self.settlement.catch_up().await? {
+                    return Err(Refusal::unavailable(
+                        "the database is busy; try again shortly",
+                    ));
+                }
                 ask().await
             }
             answer => answer,

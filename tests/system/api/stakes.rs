@@ -40,7 +40,7 @@ async fn stakes_are_paid_by_place_and_the_game_is_rated(database: Database) {
     let mut slots = players[0].info(table_id).await.slots;
     let expected: Vec<i64> = slots.iter().map(|slot| granted + slot.winnings).collect();
     assert_eq!(expected.iter().sum::<i64>(), 4 * granted);
-    until("the payout", async || chips(&players).await == expected).await;
+    assert_eq!(chips(&players).await, expected);
     slots.sort_by_key(|slot| (slot.place, -slot.winnings));
     assert!(
         slots.iter().rev().is_sorted_by_key(|slot| slot.winnings),

@@ -33,7 +33,7 @@ async fn a_panic_in_a_game_aborts_that_table_alone_and_returns_its_stakes(databa
             players[0].info(table_id).await.status(),
             TableStatus::Aborted
         );
-        until("the refund", async || chips(&players).await == before).await;
+        assert_eq!(chips(&players).await, before);
         assert!(server.log().contains(&table_id.to_string()));
     }
     assert_played_through(&play_out(&players, bystander).await[0]);

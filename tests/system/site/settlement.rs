@@ -6,6 +6,7 @@ use crate::harness::*;
 
 on_both!(
     a_finished_game_is_paid_rated_and_ranked,
+    whoever_has_seen_a_game_end_sees_what_it_earned,
     a_game_with_bots_is_not_rated,
     retention_deletes_ended_tables_and_keeps_what_they_earned,
 );
@@ -26,10 +27,6 @@ async fn a_finished_game_is_paid_rated_and_ranked(database: Database) {
         .iter()
         .map(|player| player.at(&server.url()))
         .collect();
-    until("the settlement", async || {
-        !players[0].profile().await.ratings.is_empty()
-    })
-    .await;
 
     let info = players[0].info(table_id).await;
     for (player, slot) in players.iter().zip(&info.slots) {
@@ -82,6 +79,32 @@ async fn a_finished_game_is_paid_rated_and_ranked(database: Database) {
             .await,
         "game",
     );
+}
+
+async fn whoever_has_seen_a_game_end_sees_what_it_earned(database: Database) {
+    let server = serve(&database).start().await;
+    let players = server.guests(2).await;
+    let leaderboard = GetLeaderboardRequest {
+        game: "dice".into(),
+        ..Default::default()
+    };
+    for games in 1..=10 {
+        let table = CreateTableRequest {
+            stake: 10,
+            ..table_of("dice", "")
+        };
+        let table_id = seat(&players, table).await;
+        players[1].resign(table_id).await.unwrap();
+        // In turns, since whichever comes first would settle for the other.
+        if games % 2 == 0 {
+            assert_eq!(players[0].profile().await.chips, 1000 + 10 * games);
+        } else {
+            let mut lobby = server.anonymous().lobby();
+            let shown = lobby.get_leaderboard(leaderboard.clone()).await.unwrap();
+            let top = shown.into_inner().standings.remove(0);
+            assert_eq!(top.rating.unwrap().games_played, games as u32);
+        }
+    }
 }
 
 async fn a_game_with_bots_is_not_rated(database: Database) {

@@ -103,11 +103,11 @@ async fn assert_settled(
             games_played += u32::from(is.slots.iter().all(|slot| slot.player_id.is_some()));
         }
     }
-    until("chips and ratings to be settled", async || {
-        let profile = player.profile().await;
-        (profile.chips, rated(&profile.ratings)) == (chips, games_played)
-    })
-    .await;
+    let profile = player.profile().await;
+    assert_eq!(
+        (profile.chips, rated(&profile.ratings)),
+        (chips, games_played)
+    );
 }
 
 async fn assert_signs_in(server: &Process, account: &Account) {
