@@ -108,6 +108,7 @@ pub use standings::by_place as payouts_by_place;
 pub use {
     bots::{Job, Level},
     catalog::{Rules, Schemas},
+    reserved::SERVER_EVENTS,
 };
 
 /// The only source of chance. The server seeds it for each table, and the seed never leaves.

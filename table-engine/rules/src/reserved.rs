@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::Game;
 
-const TYPES: [&str; 10] = [
+/// The table checks each event of its own against this list, in debug builds.
+pub const SERVER_EVENTS: [&str; 10] = [
     "moved",
     "player_joined",
     "player_left",
@@ -22,7 +23,7 @@ const TYPES: [&str; 10] = [
 pub(crate) fn clash<G: Game>() -> Option<String> {
     let generator = SchemaSettings::default().for_serialize().into_generator();
     let schema = generator.into_root_schema_for::<G::Event>();
-    let taken = TYPES
+    let taken = SERVER_EVENTS
         .iter()
         .find(|name| has_variant(schema.as_value(), name))?;
     Some(format!(

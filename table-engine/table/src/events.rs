@@ -2,7 +2,7 @@
 
 use croupier_proto::stored;
 use croupier_proto::time::Millis;
-use croupier_rules::Slot;
+use croupier_rules::{SERVER_EVENTS, Slot};
 use serde::Serialize;
 
 use crate::drivers::Skill;
@@ -42,6 +42,10 @@ pub(crate) enum Common<'a> {
 
 impl Common<'_> {
     pub fn stored(&self, slot: Option<Slot>, now: Millis) -> stored::Event {
+        debug_assert!(
+            SERVER_EVENTS.contains(&self.event_type()),
+            "a game could give this event too"
+        );
         stored::Event {
             event_type: self.event_type().to_owned(),
             slot_index: slot.map(|slot| slot as u32),
