@@ -5,7 +5,7 @@ use hdrhistogram::Histogram;
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
 
-const LATE_ANSWERS: Duration = Duration::from_secs(3);
+const LATE_ANSWERS: Duration = Duration::from_secs(10);
 
 /// Totals since the run began.
 #[derive(Clone)]

@@ -36,9 +36,11 @@ test("two browsers and two bots play Hearts, then replay it and meet for a remat
 test("the tutorial is one click away, and a reload keeps the tutor's line", async (t) => {
   const page = await (await Site.open(t)).visit();
   await button(page, "Learn to play").click();
-  await tutor(page).waitFor();
+  // The last line before the pass: no later one could stand in for it.
+  const line = tutor(page).getByText("A hand begins with a pass");
+  await line.waitFor();
   await page.reload();
-  await tutor(page).waitFor();
+  await line.waitFor();
 });
 
 test("a newcomer finishes the tutorial, and finds its reward on their profile", async (t) => {

@@ -93,6 +93,8 @@ test("a guest registers, signs out, is told of a wrong password, and finds their
 test("names and chat that hold HTML show as text, and the page runs no inline script", async (t) => {
   const site = await Site.open(t);
   const [name, line] = ["<img src=x><u>Ada</u>", "<script>alert(1)</script><u>hi</u>"];
+  // A longer line stays longer in its bubble.
+  const said = `${line} ${"and so on ".repeat(24)}!`;
   const author = await site.guest(name);
   const { player: { playerId } = {} } = await author.lobby.updatePlayer({ about: line });
   const { table: { tableId } = {} } = await author.lobby.createTable({ game: "hearts", tableName: line });
@@ -104,10 +106,10 @@ test("names and chat that hold HTML show as text, and the page runs no inline sc
   }
   await assertShownAsText(name, line);
   await button(page, "Join").click();
-  await page.getByLabel("Message").fill(`${line}!`);
+  await page.getByLabel("Message").fill(said);
   await button(page, "Say").click();
-  await page.locator(".bubble", { hasText: `${line}!` }).waitFor();
-  await assertShownAsText(name, line, `${line}!`);
+  await page.locator(".bubble", { hasText: said }).waitFor();
+  await assertShownAsText(name, line, said);
   await page.goto(`/#/player/${playerId}`);
   await page.getByRole("heading", { name: "Ratings" }).waitFor();
   await assertShownAsText(name, line);

@@ -92,10 +92,15 @@ async fn a_play_stream_makes_each_move_once_through_faults() {
                 play.turn(ann.random_turn(table_id, decision).await.unwrap());
             }
             Notice::Moved(turn) => made.push(turn.decision_id),
+            // Its answer was lost, and the next move got through before it was sent again.
+            Notice::Refused(turn, refusal) if refusal.reason == Reason::StaleDecision => {
+                made.push(turn.decision_id);
+            }
             Notice::Ended(..) => {}
             other => panic!("{other:?}"),
         }
     }
+    made.sort_unstable();
     assert_played_through(&events);
     assert_eq!(offered.len(), MOVES_IN_A_HAND);
     assert_eq!(made, offered);

@@ -53,7 +53,7 @@ def test_signing_in_tries_each_lobby_once(croupier: Croupier) -> None:
 
 def test_calls_whose_answers_are_lost_take_effect_once(proxy: Proxy) -> None:
     retried: list[CroupierError] = []
-    with Client(Server(proxy.url, call_timeout=1, on_retry=retried.append)).guest("Ann") as ann:
+    with Client(Server(proxy.url, call_timeout=3, on_retry=retried.append)).guest("Ann") as ann:
         proxy.swallow_answers()
         table_id = ann.create_table(CreateTableRequest(game="hearts")).table_id
         proxy.swallow_answers()

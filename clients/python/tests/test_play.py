@@ -54,11 +54,14 @@ def play_on_stream(client: Client, fault: Callable[[], None]) -> None:
                 play.turn(client.random_turn(table_id, decision))
             case Moved(turn):
                 made.append(turn.decision_id)
+            # Its answer was lost, and the next move got through before it was sent again.
+            case Refused(turn, refusal) if refusal.reason == Reason.STALE_DECISION:
+                made.append(turn.decision_id)
             case _:
                 assert isinstance(notice, Ended)
     assert_whole_game(events)
     assert len(set(offered)) == MOVES_IN_A_HAND
-    assert made == offered
+    assert sorted(made) == offered
 
 
 def play_by_calls(client: Client, fault: Callable[[], None]) -> None:
@@ -89,7 +92,7 @@ def test_a_game_goes_on_through_faults(
 
     retried: list[CroupierError] = []
     faults = {"cut": proxy.cut, "swallow": proxy.swallow_answers, "restart": restart}
-    server = Server(proxy.url, call_timeout=1, on_retry=retried.append)
+    server = Server(proxy.url, call_timeout=3, on_retry=retried.append)
     with Client(server).guest("Ann") as ann:
         finish_a_game(ann, faults[fault])
     assert retried

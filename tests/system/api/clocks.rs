@@ -128,7 +128,18 @@ async fn after_a_crash_each_clock_fires_once_with_nobody_connected(database: Dat
     assert_each_slept_once(&players[0].at(&server.url()), table_id).await;
 }
 
-async fn until_parked(server: &Process) {
+const PARKED: &str = "SELECT count(*) FROM tables WHERE due_at > 0 AND ended_at IS NULL";
+
+async fn until_parked(server: &Process, database: &Database) {
+    until("a stored deadline", async || {
+        database.number(PARKED).await == 1
+    })
+    .await;
+    until_out_of_memory(server).await;
+    assert_eq!(database.number(PARKED).await, 1);
+}
+
+async fn until_out_of_memory(server: &Process) {
     until("the table to leave memory", async || {
         server.metric("croupier_tables").await == 0.0
     })
@@ -138,13 +149,8 @@ async fn until_parked(server: &Process) {
 async fn a_parked_table_is_woken_by_its_deadline(database: Database) {
     let server = serve(&database).flag("park-after", "200ms").start().await;
     let players = server.guests(4).await;
-    let table_id = seat(&players, timed_hearts(8000)).await;
-    let parked = "SELECT count(*) FROM tables WHERE due_at > 0 AND ended_at IS NULL";
-    until("a stored deadline", async || {
-        database.number(parked).await == 1
-    })
-    .await;
-    until_parked(&server).await;
+    let table_id = seat(&players, timed_hearts(12_000)).await;
+    until_parked(&server, &database).await;
     until_finished(&database).await;
     assert_each_slept_once(&players[0], table_id).await;
 }
@@ -155,7 +161,7 @@ async fn a_table_with_a_clock_of_days_is_parked_and_played_on(database: Database
     let table_id = seat(&players, timed_hearts(3 * 24 * 3_600_000)).await;
     let decision = players[0].decision(table_id).await;
     players[1].make_a_move(table_id).await;
-    until_parked(&server).await;
+    until_parked(&server, &database).await;
 
     server.restart().await;
     let players: Vec<_> = players
@@ -170,5 +176,5 @@ async fn a_table_with_a_clock_of_days_is_parked_and_played_on(database: Database
     assert!(players[1].listed(my_turn).await.is_empty());
     assert_eq!(players[0].decision(table_id).await, decision);
     assert_played_through(&play_out(&players, table_id).await[0]);
-    until_parked(&server).await;
+    until_out_of_memory(&server).await;
 }

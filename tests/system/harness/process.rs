@@ -83,8 +83,12 @@ impl Process {
         answer.is_ok_and(|answer| answer.get_ref().status() == ServingStatus::Serving)
     }
 
-    /// The sum of the series whose name and labels start with `series`; 0 if there is none yet.
+    /// The sum of the series whose name and labels start with `series`, once there is any.
     pub async fn metric(&self, series: &str) -> f64 {
+        super::until_some(series, async || self.sample(series).await).await
+    }
+
+    async fn sample(&self, series: &str) -> Option<f64> {
         let mut socket = TcpStream::connect(self.metrics_port.address).await.unwrap();
         let request = b"GET /metrics HTTP/1.0\r\n\r\n";
         socket.write_all(request).await.unwrap();
@@ -93,7 +97,7 @@ impl Process {
         let samples = page.lines().filter_map(|line| line.strip_prefix(series));
         let exact = samples.filter(|rest| rest.starts_with([' ', '{']));
         let value = |rest: &str| rest.rsplit(' ').next().unwrap().parse::<f64>().unwrap();
-        exact.map(value).sum()
+        exact.map(value).reduce(|sum, value| sum + value)
     }
 
     pub async fn guest(&self, name: &str) -> Player {

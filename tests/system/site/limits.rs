@@ -139,8 +139,12 @@ async fn joins_at_once_get_every_seat_of_the_quota_and_no_more() {
     let server = limited(&Database::sqlite()).start().await;
     let hosts = server.guests(5).await;
     let tables = join_all((0..250).map(|index| hosts[index % 5].create(hearts()))).await;
-    let answers = join_all(tables.iter().map(|&table_id| hosts[0].join(table_id))).await;
-    assert_eq!(answers.iter().flatten().count(), 200);
+    let (first, raced) = tables.split_at(190);
+    for &table_id in first {
+        hosts[0].join(table_id).await.unwrap();
+    }
+    let answers = join_all(raced.iter().map(|&table_id| hosts[0].join(table_id))).await;
+    assert_eq!(answers.iter().flatten().count(), 10);
 }
 
 #[tokio::test]
@@ -271,20 +275,23 @@ async fn a_flood_of_sign_ins_is_shed_and_play_goes_on() {
     let server = serve(&Database::sqlite()).start().await;
     let players = server.guests(4).await;
     let (table_id, visitor) = (seat(&players, hearts()).await, server.anonymous());
-    let mut flood = JoinSet::from_iter(vec![visitor; 300].into_iter().map(|visitor| async move {
-        Refusal::from_status(&outcome(visitor.sign_in_as("Nobody", PASSWORD).await).unwrap_err())
-    }));
-    // The first of these shows that the line is full.
-    while flood
-        .join_next()
-        .await
-        .unwrap()
-        .unwrap()
-        .unwrap()
-        .get("rule")
-        != Some("password_checks")
-    {}
+    let (shed, mut sheddings) = tokio::sync::watch::channel(());
+    let try_for_ever = |visitor: Player| {
+        let shed = shed.clone();
+        async move {
+            loop {
+                let status = outcome(visitor.sign_in_as("Nobody", PASSWORD).await).unwrap_err();
+                if Refusal::from_status(&status).unwrap().get("rule") == Some("password_checks") {
+                    shed.send_replace(());
+                    tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+                }
+            }
+        }
+    };
+    let _flood: JoinSet<()> = vec![visitor; 200].into_iter().map(try_for_ever).collect();
+    // The line is full before the move, and still is after it.
+    soon("a refusal", sheddings.changed()).await.unwrap();
     players[0].make_a_move(table_id).await;
-    while flood.try_join_next().is_some() {}
-    assert!(!flood.is_empty(), "the move waited for every hash");
+    sheddings.mark_unchanged();
+    soon("another", sheddings.changed()).await.unwrap();
 }

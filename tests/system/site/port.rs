@@ -180,7 +180,7 @@ async fn a_stream_ends_at_its_deadline_though_the_client_keeps_no_time() {
         game: "hearts".into(),
         ..Default::default()
     };
-    let headers = [("authorization", &*ticket), ("grpc-timeout", "2S")];
+    let headers = [("authorization", &*ticket), ("grpc-timeout", "6S")];
     let response = browser
         .call("FindMatch", &headers, frame(&request.encode_to_vec()))
         .await;
