@@ -66,7 +66,8 @@ pub async fn run(
     let closing = CancellationToken::new();
     let limits = Arc::new(Limits::new(options.rate_limits));
     let reader = store.dedicated()?;
-    let sessions = Arc::new(Sessions::new(store.clone(), reader.clone()).await?);
+    let sessions =
+        Arc::new(Sessions::new(store.clone(), reader.clone(), options.session_lifetime).await?);
     let matchmaker = Matchmaker::new(
         store.clone(),
         engines.clone(),

@@ -86,7 +86,7 @@ pub struct Options {
     )]
     pub(crate) oidc_audience: Option<String>,
 
-    /// How long a ticket lasts
+    /// How long a ticket lasts; a guest's is renewed by use
     #[arg(long, env = "CROUPIER_SESSION_LIFETIME", value_name = "DURATION")]
     #[arg(default_value = "30d", value_parser = period)]
     pub(crate) session_lifetime: Millis,

@@ -7,6 +7,7 @@ mod connections;
 mod deadline;
 pub mod origins;
 mod punctual;
+mod renew;
 mod report;
 mod routes;
 mod socket;

@@ -54,6 +54,7 @@ impl Cache {
             expires_at: stored.expires_at.into(),
             ended: Default::default(),
             used: true.into(),
+            renewing: false.into(),
             account,
         }));
         self.by_expiry.insert((stored.expires_at, hash));

@@ -7,9 +7,12 @@ mod cache;
 mod caller;
 pub mod ticket;
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use croupier_proto::{Refusal, link, time};
+use croupier_proto::{
+    Refusal, link,
+    time::{self, Millis},
+};
 use croupier_store::{Error, Store, chores::Pending, sessions::TicketHash};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
@@ -22,6 +25,7 @@ const MAX_LOOKUPS: usize = 10_000;
 type Lookup = (TicketHash, oneshot::Sender<Result<Caller, Refusal>>);
 
 pub struct Sessions {
+    pub lifetime: Millis,
     store: Store,
     /// On a connection that no crowd of other queries can hold up.
     reader: Store,
@@ -34,8 +38,9 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub async fn new(store: Store, reader: Store) -> Result<Self, Error> {
+    pub async fn new(store: Store, reader: Store, lifetime: Millis) -> Result<Self, Error> {
         Ok(Self {
+            lifetime,
             applied: store.pending().await?.into(),
             store,
             reader,
@@ -84,6 +89,19 @@ impl Sessions {
                 let _ = sender.send(stored.map(|stored| self.cache.lock().insert(hash, stored)));
             }
         }
+    }
+
+    /// Once a guest's ticket has used up a tenth of its lifetime. Anybody else can sign in again.
+    pub fn is_due_for_renewal(&self, caller: &Caller) -> bool {
+        let left = caller.0.expires_at.load(Relaxed) - time::now();
+        left < self.lifetime - self.lifetime / 10 && !caller.0.account.player.lock().registered
+    }
+
+    pub async fn renew(&self, caller: &Caller) -> Result<(), Error> {
+        let (hash, expires_at) = (caller.0.hash, time::now() + self.lifetime);
+        self.store.renew_session(&hash, expires_at).await?;
+        let _applied = self.applied.lock().await;
+        self.read_again(vec![hash]).await
     }
 
     pub async fn sign_out(&self, caller: &Caller) -> Result<(), Refusal> {

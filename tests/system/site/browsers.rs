@@ -180,3 +180,35 @@ async fn a_studios_folder_takes_the_place_of_the_built_in_page() {
         assert_eq!(browser.get(path, &[]).await.status(), 404, "{path}");
     }
 }
+
+#[tokio::test]
+async fn a_guest_who_keeps_coming_keeps_their_ticket_and_cookie_but_nobody_else() {
+    let database = Database::sqlite();
+    let server = serve(&database).start().await;
+    let browser = Browser::at(server.url());
+    let signed_in = browser.sign_in(&[]).await;
+    let set_cookie = header(&signed_in, "set-cookie");
+    let cookie = [("cookie", set_cookie.split_once("; ").unwrap().0)];
+    let ann = server.anonymous().register_as("Ann", super::PASSWORD).await;
+    let soon = time::now() + 3_600_000;
+    let age = format!("UPDATE sessions SET expires_at = {soon}");
+    database.execute(&age).await;
+
+    ann.unwrap().knock().await.unwrap();
+    assert_eq!(
+        header(&browser.knock(&cookie).await, "set-cookie"),
+        set_cookie
+    );
+    assert!(
+        !browser
+            .knock(&cookie)
+            .await
+            .headers()
+            .contains_key("set-cookie")
+    );
+    let renewed = format!(
+        "SELECT count(*) FROM sessions WHERE expires_at > {}",
+        soon + 29 * 24 * 3_600_000
+    );
+    assert_eq!(database.number(&renewed).await, 1);
+}
