@@ -11,9 +11,6 @@ pub const MAX_MESSAGE_BYTES: usize = 128 << 20;
 pub const KEEPALIVE: Duration = Duration::from_secs(2);
 pub const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The `rule` of the one ERROR_UNAVAILABLE that waiting does not cure.
-pub const UNREADABLE: &str = "table_unreadable";
-
 const HEADER: &str = "croupier-secret-bin";
 
 /// Proves to an engine that a lobby belongs to its cluster.

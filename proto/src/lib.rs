@@ -34,6 +34,11 @@ pub mod link {
 
     #[cfg(feature = "grpc")]
     pub use crate::cluster::*;
+
+    /// The `rule` of the one ERROR_UNAVAILABLE that waiting does not cure.
+    pub const UNREADABLE: &str = "table_unreadable";
+    /// The most keys in a move, and the most bytes in each.
+    pub const MOVE_LIMITS: (usize, usize) = (64, 128);
 }
 
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use croupier_proto::{
     Refusal,
-    link::{Empty, Turn, call::Request, reply::Answer},
+    link::{Empty, MOVE_LIMITS, Turn, call::Request, reply::Answer},
     v1::{
         BuildMoveRequest, BuildMoveResponse, ListMovesRequest, ListMovesResponse, Move,
         PlayerTurnRequest, PlayerTurnResponse, SayRequest, SayResponse,
@@ -12,8 +12,8 @@ use croupier_proto::{
 use super::{Tables, fresh_once, once_for, unexpected};
 use crate::{sessions::Caller, text};
 
-const MAX_KEYS: usize = 64;
-const MAX_KEY_BYTES: usize = 128;
+const MAX_KEYS: usize = MOVE_LIMITS.0;
+const MAX_KEY_BYTES: usize = MOVE_LIMITS.1;
 const MAX_SAY_CHARS: usize = 300;
 
 fn check_keys(keys: &[String]) -> Result<(), Refusal> {

@@ -9,6 +9,9 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
+/// The most keys that a client can send in a move, and the most bytes in each.
+pub const MOVE_LIMITS: (usize, usize) = (64, 128);
+
 /// Going through upper case makes one letter of the two sigmas, and "ss" of "ß".
 fn folded(key: &str) -> impl Iterator<Item = char> {
     let upper = key.chars().flat_map(char::to_uppercase);

@@ -108,6 +108,7 @@ pub use standings::by_place as payouts_by_place;
 pub use {
     bots::{Job, Level},
     catalog::{Rules, Schemas},
+    key::MOVE_LIMITS,
     reserved::SERVER_EVENTS,
 };
 

@@ -10,6 +10,12 @@ use crate::drivers::{Duty, Holder, context};
 use crate::holders::RESIGNED;
 use crate::state::LatestMove;
 
+// The kit tells a studio of the limits that the lobby enforces.
+const _: () = assert!(matches!(
+    croupier_rules::MOVE_LIMITS,
+    croupier_proto::link::MOVE_LIMITS
+));
+
 const DEFAULT_LISTED: u32 = 1_000;
 const MOST_LISTED: u32 = 10_000;
 

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 
 use super::{Check, Failure, ensure};
 use crate::path::Path;
-use crate::{Awaits, Game, Match, Position, Prompt, Rng, Slot};
+use crate::{Awaits, Game, MOVE_LIMITS, Match, Position, Prompt, Rng, Slot};
 
 /// How many of a decision's moves are walked.
 const LISTED: usize = 100;
@@ -43,6 +43,15 @@ pub(super) fn check<G: Game>(game: &Position<G>, slot: Slot, rng: &mut Rng) -> R
         Check::Agreement,
         || format!("prompts lead to {prompted:?}, which is not listed"),
     )?;
+    let (most, longest) = MOVE_LIMITS;
+    for keys in list.moves.iter().chain([&prompted]) {
+        let fits = keys.len() <= most && keys.iter().all(|key| key.len() <= longest);
+        ensure(fits, Check::Agreement, || {
+            format!(
+                "no client can send {keys:?}: a move has at most {most} keys of {longest} bytes"
+            )
+        })?;
+    }
     for keys in list.moves.sample(rng, VALIDATED) {
         let typed: Vec<_> = keys
             .iter()

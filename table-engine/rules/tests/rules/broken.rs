@@ -21,6 +21,7 @@ const LEAKY_DEAL: u8 = 11;
 const LEAKY_AWAITS: u8 = 12;
 const LEAKY_SEAL: u8 = 13;
 const MINTS_CHIPS: u8 = 14;
+const ENDLESS_KEY: u8 = 15;
 
 thread_local! {
     static LAST_TO_SEAL: Cell<Slot> = const { Cell::new(0) };
@@ -115,6 +116,9 @@ impl<const FLAW: u8> Stage<Coin<FLAW>> for Calling {
         if FLAW == DEAD_END && verb == "tails" {
             ask.pick("which", [0; 0])?;
         }
+        if FLAW == ENDLESS_KEY {
+            ask.pick("motto", ["x".repeat(129)])?;
+        }
         Ok(verb == "heads")
     }
 
@@ -187,6 +191,11 @@ fn at_its_move_bound_a_game_ranks_its_players() {
         game.play(slot, &["heads".into()], rng, events).unwrap();
     }
     assert_eq!((game.awaits(), game.places(&[])), (None, vec![2, 1]));
+}
+
+#[test]
+fn a_move_that_no_client_could_send_is_caught() {
+    assert_eq!(verdict::<ENDLESS_KEY>(), Some(Check::Agreement));
 }
 
 #[test]
