@@ -48,6 +48,7 @@ reasons! {
 }
 
 /// The `rule` that makes an invalid parameter NOT_FOUND.
+const OVERLOADED: &str = "overloaded";
 const NOT_FOUND: &str = "not_found";
 
 /// A refused request. It changed nothing, unless the reason is [`Reason::Unavailable`].
@@ -92,6 +93,19 @@ impl Refusal {
         Self::new(Reason::Unavailable, message)
     }
 
+    /// For a call that is turned away for lack of room.
+    pub fn overloaded() -> Self {
+        let refusal = Self::unavailable("the server is overloaded; try again shortly");
+        refusal
+            .with("rule", OVERLOADED)
+            .with("retry_after_ms", "1000")
+    }
+
+    pub fn no_chips(stake: i64) -> Self {
+        let message = format!("the stake is {stake} chips, which is more than you have");
+        Self::new(Reason::NoChips, message)
+    }
+
     pub fn with(mut self, key: &str, value: impl Into<String>) -> Self {
         self.metadata.insert(key.to_owned(), value.into());
         self
@@ -99,6 +113,10 @@ impl Refusal {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         self.metadata.get(key).map(String::as_str)
+    }
+
+    pub fn is_overloaded(&self) -> bool {
+        self.get("rule") == Some(OVERLOADED)
     }
 
     pub fn is_not_found(&self) -> bool {

@@ -49,3 +49,26 @@ test("heartbeats hold a quiet stream open, and a silent one is resumed without a
   assert.deepEqual(await lines.allTextContents(), ["one", "two", "three"]);
   assert.equal(proxy.streamsOpened, opened + 1);
 });
+
+test("after a restore, the page drops the lost events, though the table has got further since", async (t) => {
+  const site = await Site.open(t);
+  const [player, rival] = [await site.guest("Ada"), await site.guest("Bo")];
+  const tableId = await seat([player, rival], { game: "hearts" });
+  await site.server.kill();
+  const restore = site.server.backUp();
+  await site.server.launch();
+  await rival.tables.say({ tableId, text: "lost" });
+  const page = await site.visit(`#/table/${tableId}`, { player });
+  const lines = page.getByRole("log").locator(".said", { hasText: "Bo" }).locator("bdi");
+  await lines.getByText("lost").waitFor();
+
+  await page.route("**/NotifyUpdate", (call) => call.abort());
+  await site.server.kill();
+  restore();
+  await site.server.launch();
+  for (const text of ["one", "two"]) await rival.tables.say({ tableId, text });
+  await page.unroute("**/NotifyUpdate");
+  await lines.getByText("one").waitFor();
+  await lines.getByText("two").waitFor();
+  assert.deepEqual(await lines.allTextContents(), ["one", "two"]);
+});

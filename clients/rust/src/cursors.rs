@@ -30,6 +30,7 @@ impl Cursors {
             Some(last) => {
                 let cursor = self.0.entry(table_id).or_insert(from_start(table_id));
                 cursor.from_index = last.event_index + 1;
+                cursor.last_event_time = last.time;
             }
             None => {}
         }

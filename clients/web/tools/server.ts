@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -47,6 +47,16 @@ export class Server {
   /** As `kill -9` does. */
   async kill(): Promise<void> {
     if (this.#process?.kill("SIGKILL")) await once(this.#process, "exit");
+  }
+
+  /** Gives a function that restores the database as it is now. Both need the process to be dead. */
+  backUp(): () => void {
+    const paths = (): string[] => readdirSync(this.#folder).map((name) => join(this.#folder, name));
+    const files = paths().map((path) => [path, readFileSync(path)] as const);
+    return () => {
+      for (const path of paths()) rmSync(path);
+      for (const [path, bytes] of files) writeFileSync(path, bytes);
+    };
   }
 
   async stop(): Promise<void> {

@@ -25,7 +25,6 @@ use self::{batches::Requests, directory::Directory, feeds::Feeds, router::Router
 pub(crate) use self::{
     feed::{Feed, Inbox, Subscription},
     picture::{Access, Picture},
-    router::OVERLOADED,
 };
 
 /// How often held calls are tried again, and engines nudged, while a shard has no owner.

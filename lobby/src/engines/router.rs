@@ -29,9 +29,6 @@ const BATCH_ITEMS: usize = 500;
 /// A hand-over takes less. After a crash, nudging does not help.
 const NUDGE_FOR: Duration = Duration::from_millis(500);
 
-/// The `rule` of a call that is turned away for lack of room.
-pub const OVERLOADED: &str = "overloaded";
-
 pub type LinkId = u64;
 
 pub struct Router {
@@ -110,6 +107,10 @@ impl Pending {
         !matches!(&self.call.request, Some(Request::Turn(turn)) if turn.decision_id == 0)
     }
 
+    fn is_overdue(&self, now: Instant) -> bool {
+        self.sent_at.is_some_and(|at| now - at > SLOW_ANSWER)
+    }
+
     fn send(&mut self, route: Route, links: &mut FxHashMap<LinkId, Link>, now: Instant) {
         if let Some(link) = links.get_mut(&route.link).filter(|_| route.is_live) {
             self.sent_at = Some(now);
@@ -125,10 +126,7 @@ impl Router {
         let (route, now) = (self.routes[shard_of(call.table_id)], Instant::now());
         let link = self.links.get_mut(&route.link);
         if link.is_some_and(|link| link.sheds_call(now)) || self.calls.len() >= MAX_PENDING_CALLS {
-            let refusal = Refusal::unavailable("the server is overloaded; try again shortly");
-            return Err(refusal
-                .with("rule", OVERLOADED)
-                .with("retry_after_ms", "1000"));
+            return Err(Refusal::overloaded());
         }
         self.last_id += 1;
         call.call_id = self.last_id;
@@ -152,7 +150,7 @@ impl Router {
             let is_slow = self
                 .calls
                 .get(&last.call_id)
-                .is_none_or(|pending| pending.sent_at.is_some_and(|at| at.elapsed() > SLOW_ANSWER));
+                .is_none_or(|pending| pending.is_overdue(Instant::now()));
             if is_slow {
                 link.sheds_until = Some(Instant::now() + SHED_FOR);
             }
@@ -295,6 +293,10 @@ impl Router {
                 has_held = true;
             } else if let Some(link) = links.get_mut(&route.link) {
                 link.unanswered += 1;
+                // An engine that answers nothing is slow too.
+                if pending.is_overdue(now) {
+                    link.sheds_until = Some(now + SHED_FOR);
+                }
             }
             // Without the database, no engine will take the shard.
             now - pending.since < CALL_DEADLINE && (route.is_live || database_is_up)
@@ -330,6 +332,20 @@ mod tests {
     }
 
     #[test]
+    fn an_engine_that_answers_nothing_cannot_fill_the_lobby() {
+        let mut router = Router::default();
+        let link = router.add_link();
+        router.set_epochs(link, Some(vec![1]));
+        for _ in 0..SHORT_QUEUE {
+            router.submit(Call::default()).unwrap();
+        }
+        let oldest = router.calls.values_mut().next().unwrap();
+        oldest.sent_at = Some(Instant::now() - 2 * SLOW_ANSWER);
+        router.tend(true);
+        assert!(router.submit(Call::default()).unwrap_err().is_overloaded());
+    }
+
+    #[test]
     fn only_an_engine_that_is_both_slow_and_far_behind_gets_no_more_calls() {
         let mut router = Router::default();
         let [slow, other] = [vec![1, 0], vec![0, 1]].map(|epochs| {
@@ -350,7 +366,7 @@ mod tests {
         answer_oldest(&mut router, slow, 2 * SLOW_ANSWER);
         router.tend(true);
         let overloaded = refusal(&mut router, slow).unwrap();
-        assert_eq!(overloaded.get("rule"), Some(OVERLOADED));
+        assert!(overloaded.is_overloaded());
         assert!(refusal(&mut router, other).is_none());
 
         answer_oldest(&mut router, slow, Duration::ZERO);

@@ -7,11 +7,11 @@ use std::{
     time::Duration,
 };
 
-use croupier_proto::{Reason, Refusal, link, stored};
+use croupier_proto::{Reason, Refusal, link, stored, time::Timestamp};
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 
 use super::Tables;
-use crate::engines::{Access, OVERLOADED};
+use crate::engines::Access;
 
 /// So that streams of many tables, all opened at once, take turns and overload nothing.
 const AT_ONCE: usize = 8;
@@ -26,8 +26,8 @@ pub enum Origin {
 }
 
 pub enum Errand {
-    /// From this index.
-    Admit(Origin, Access, u64),
+    /// From this index, with the time of the event before it.
+    Admit(Origin, Access, u64, Option<Timestamp>),
     Read(Range<u64>),
 }
 
@@ -101,10 +101,10 @@ pub fn will_pass(refusal: &Refusal) -> bool {
 /// not told: it would only ask again, for all of its tables.
 async fn run(tables: Tables, table_id: i64, errand: Errand) -> Outcome {
     match &errand {
-        Errand::Admit(origin, access, from_index) => {
-            match tables.admit(table_id, access, *from_index).await {
+        Errand::Admit(origin, access, from_index, time) => {
+            match tables.admit(table_id, access, *from_index, *time).await {
                 Err(refusal) if *origin == Origin::Noticed && will_pass(&refusal) => {}
-                Err(refusal) if refusal.get("rule") == Some(OVERLOADED) => {}
+                Err(refusal) if refusal.is_overloaded() => {}
                 outcome => return Outcome::Admitted(*origin, outcome),
             }
         }
@@ -118,17 +118,30 @@ async fn run(tables: Tables, table_id: i64, errand: Errand) -> Outcome {
 }
 
 impl Tables {
-    async fn admit(&self, table_id: i64, access: &Access, from_index: u64) -> Result<u64, Refusal> {
+    async fn admit(
+        &self,
+        table_id: i64,
+        access: &Access,
+        from_index: u64,
+        last_event_time: Option<Timestamp>,
+    ) -> Result<u64, Refusal> {
         // A crowd of spectators does not reach the engine. Only the engine's word refuses, though.
         let known = self.engines.peek(table_id, |picture| {
             (picture.viewer(access).is_ok() && from_index <= picture.next_index)
                 .then_some(picture.next_index)
         });
-        if let Some(next_index) = known {
-            return Ok(next_index);
-        }
-        let (picture, _) = self.picture(table_id, access, from_index, false).await?;
-        Ok(picture.next_index)
+        let next_index = match known {
+            Some(next_index) => next_index,
+            None => {
+                self.picture(table_id, access, from_index, false)
+                    .await?
+                    .0
+                    .next_index
+            }
+        };
+        self.check_last_event(table_id, from_index, last_event_time)
+            .await?;
+        Ok(next_index)
     }
 }
 

@@ -99,7 +99,12 @@ impl Follower {
     pub fn follow(&mut self, cursor: Cursor, origin: Origin) {
         self.last_serial += 1;
         let (table_id, serial) = (cursor.table_id, self.last_serial);
-        let admit = Errand::Admit(origin, self.access(&cursor), cursor.from_index);
+        let admit = Errand::Admit(
+            origin,
+            self.access(&cursor),
+            cursor.from_index,
+            cursor.last_event_time,
+        );
         self.errands.push((table_id, serial), admit);
         self.entries
             .insert(table_id, (serial, Entry::Admitting(cursor, origin)));

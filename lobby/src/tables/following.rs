@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use croupier_proto::{Refusal, stored, v1::NotifyUpdateResponse};
 
+use super::reading::{check_from_index, history_lost};
 use crate::engines::{Access, Feed, Picture, Subscription};
 
 pub struct Following {
@@ -88,11 +89,7 @@ impl Place {
             return Next::Last(refused(self.table_id, refusal.clone()));
         }
         if *self.rewinds.get_or_insert(feed.rewinds) != feed.rewinds {
-            let problem = "is past events that the database has lost: read the table afresh";
-            return Next::Last(refused(
-                self.table_id,
-                Refusal::invalid("from_index", problem),
-            ));
+            return Next::Last(refused(self.table_id, history_lost()));
         }
         let Some(picture) = feed
             .picture
@@ -104,7 +101,7 @@ impl Place {
         if self.is_thin && !picture.has_views() {
             return Next::Nothing;
         }
-        if let Err(refusal) = super::reading::check_index("from_index", self.index, picture) {
+        if let Err(refusal) = check_from_index(self.index, picture) {
             return Next::Last(refused(self.table_id, refusal));
         }
         let backlog = std::mem::take(&mut self.backlog);

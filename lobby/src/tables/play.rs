@@ -30,7 +30,6 @@ use super::{
 };
 use crate::{
     door::{count_refusal, malformed},
-    engines::OVERLOADED,
     sessions::Caller,
 };
 
@@ -141,7 +140,7 @@ impl Play {
     fn start(&mut self, PlayRequest { request, tag }: PlayRequest) -> Option<PlayResult> {
         let is_unfollow = matches!(request, Some(Request::UnfollowTableId(_)));
         let outcome = self.try_start(request, tag);
-        if matches!(&outcome, Err(refusal) if refusal.get("rule") == Some(OVERLOADED)) {
+        if matches!(&outcome, Err(refusal) if refusal.is_overloaded()) {
             // Streams that all woke together would leave the engine idle in between.
             let rest = REST_WHEN_OVERLOADED.mul_f32(rand::random_range(0.5..1.5));
             self.rest = Some(Box::pin(sleep(rest)));

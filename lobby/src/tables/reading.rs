@@ -3,13 +3,14 @@
 use croupier_proto::{
     Refusal,
     link::{Look, call::Request, reply::Answer},
+    time::{self, Timestamp},
     v1::{Event, GetTableRequest, GetTableResponse, GetUpdateRequest, GetUpdateResponse},
 };
 
 use super::{Tables, check_id, unexpected};
 use crate::engines::{Access, Picture};
 
-pub fn check_index(field: &str, index: u64, picture: &Picture) -> Result<(), Refusal> {
+fn check_index(field: &str, index: u64, picture: &Picture) -> Result<(), Refusal> {
     match picture.next_index {
         end if index > end => Err(Refusal::invalid(
             field,
@@ -19,7 +20,34 @@ pub fn check_index(field: &str, index: u64, picture: &Picture) -> Result<(), Ref
     }
 }
 
+/// For a caller who holds events that the database has lost.
+pub fn history_lost() -> Refusal {
+    let problem = "is past events that the server does not have: read the table afresh";
+    Refusal::invalid("from_index", problem).with("rule", "history_lost")
+}
+
+pub fn check_from_index(from_index: u64, picture: &Picture) -> Result<(), Refusal> {
+    check_index("from_index", from_index, picture).map_err(|past| past.with("rule", "history_lost"))
+}
+
 impl Tables {
+    /// Indexes are used again after a restore, but never at the same time as before.
+    pub(super) async fn check_last_event(
+        &self,
+        table_id: i64,
+        from_index: u64,
+        time: Option<Timestamp>,
+    ) -> Result<(), Refusal> {
+        let (Some(held), Some(index)) = (time, from_index.checked_sub(1)) else {
+            return Ok(());
+        };
+        let stored = self.backlogs.page(table_id, index..from_index).await?;
+        match stored.first().map(|event| time::timestamp(event.time_ms)) == Some(held) {
+            true => Ok(()),
+            false => Err(history_lost()),
+        }
+    }
+
     async fn look(&self, table_id: i64, look: Look) -> Result<Picture, Refusal> {
         match self.call(table_id, 0, 0, Request::Look(look)).await? {
             Answer::Snapshot(snapshot) => Ok((*snapshot).into()),
@@ -39,7 +67,7 @@ impl Tables {
         let picture = self.look(table_id, Look { views, step: None }).await?;
         // Who may not look learns nothing, not even how many events there are.
         let viewer = picture.viewer(access)?;
-        check_index("from_index", from_index, &picture)?;
+        check_from_index(from_index, &picture)?;
         Ok((picture, viewer))
     }
 
@@ -96,6 +124,7 @@ impl Tables {
             from_index,
             spectate,
             invite_code,
+            last_event_time,
         } = request;
         let access = Access {
             player_id,
@@ -103,6 +132,8 @@ impl Tables {
             invite_code,
         };
         let (picture, viewer) = self.picture(table_id, &access, from_index, views).await?;
+        self.check_last_event(table_id, from_index, last_event_time)
+            .await?;
         let events = self
             .backlogs
             .page(table_id, from_index..picture.next_index)

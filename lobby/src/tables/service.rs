@@ -88,6 +88,7 @@ impl TableService for Tables {
                 from_index,
                 spectate,
                 invite_code,
+                last_event_time,
             },
         ) = open(request)?;
         let request = v1::GetUpdateRequest {
@@ -95,6 +96,7 @@ impl TableService for Tables {
             from_index,
             spectate,
             invite_code,
+            last_event_time,
         };
         let v1::GetUpdateResponse {
             game_events,

@@ -145,7 +145,7 @@ impl Player {
                 table_id,
                 from_index: events.len() as u64,
                 spectate: true,
-                invite_code: String::new(),
+                ..Default::default()
             };
             let page = self.get_events(request).await.unwrap();
             events.extend(page.game_events);

@@ -55,6 +55,7 @@ pub async fn past(viewer: &Player, table: &Table, count: usize) -> Value {
             from_index: events.len() as u64,
             spectate: true,
             invite_code: table.invite_code.clone(),
+            last_event_time: None,
         };
         let page = viewer.get_events(request).await.unwrap().game_events;
         assert!(!page.is_empty(), "{} has lost events", table.name);

@@ -42,6 +42,7 @@ class Cursors(dict[int, Cursor]):
         elif events:
             cursor = self[table_id] if table_id in self else self.add(table_id)
             cursor.from_index = events[-1].event_index + 1
+            cursor.last_event_time.CopyFrom(events[-1].time)
 
 
 class _Reader(Generic[M]):

@@ -1,3 +1,4 @@
+import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import type { NotifyUpdateResponse } from "./gen/croupier/v1/table_pb.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -8,6 +9,9 @@ export interface Follow {
   spectate?: boolean;
   inviteCode?: string;
 }
+
+/** With the time of the last event, by which the server notices a history that it has lost. */
+type Cursor = Required<Follow> & { lastEventTime?: Timestamp };
 
 export interface Listener {
   /** Each event comes once and in order, however often the stream is opened again. */
@@ -21,7 +25,7 @@ interface Follower {
   listener: Listener;
   /** Unset for one that follows all of the player's tables. */
   tableId: bigint | undefined;
-  cursors: Map<bigint, Required<Follow>>;
+  cursors: Map<bigint, Cursor>;
   /** Tables whose end it has heard, with the index after their last event. */
   ended: Map<bigint, bigint>;
 }
@@ -29,7 +33,7 @@ interface Follower {
 /** Only lately ended tables can be sent again, so a page that stays open need not remember all. */
 const ENDED_KEPT = 256;
 
-function cursorAt(follow: Follow): Required<Follow> {
+function cursorAt(follow: Follow): Cursor {
   const { tableId, fromIndex = 0n, spectate = false, inviteCode = "" } = follow;
   return { tableId, fromIndex, spectate, inviteCode };
 }
@@ -46,16 +50,15 @@ export class Followers {
   }
 
   /** What a new stream must ask for. `namedOnly` leaves out the tables that only `followMine` wants. */
-  request(namedOnly: boolean): { tables: Required<Follow>[]; mine: boolean } {
+  request(namedOnly: boolean): { tables: Cursor[]; mine: boolean } {
     const followers = [...this.#all];
     const named = new Set(followers.map(({ tableId }) => tableId));
-    const tables = new Map<bigint, Required<Follow>>();
+    const tables = new Map<bigint, Cursor>();
     for (const cursor of followers.flatMap(({ cursors }) => [...cursors.values()])) {
       if (namedOnly && !named.has(cursor.tableId)) continue;
       const other = tables.get(cursor.tableId) ?? cursor;
       tables.set(cursor.tableId, {
-        tableId: cursor.tableId,
-        fromIndex: (cursor.fromIndex < other.fromIndex ? cursor : other).fromIndex,
+        ...(cursor.fromIndex < other.fromIndex ? cursor : other),
         spectate: cursor.spectate || other.spectate,
         inviteCode: cursor.inviteCode || other.inviteCode,
       });
@@ -89,6 +92,7 @@ export class Followers {
     const cursor = cursors.get(tableId) ?? cursorAt({ tableId, fromIndex: ended.get(tableId) });
     const gameEvents = update.gameEvents.filter(({ eventIndex }) => eventIndex >= cursor.fromIndex);
     cursor.fromIndex = (gameEvents.at(-1)?.eventIndex ?? cursor.fromIndex - 1n) + 1n;
+    cursor.lastEventTime = gameEvents.at(-1)?.time ?? cursor.lastEventTime;
     if (ended.has(tableId) || hasEnded(update)) {
       cursors.delete(tableId);
       ended.set(tableId, cursor.fromIndex);

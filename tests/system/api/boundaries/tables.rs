@@ -46,6 +46,15 @@ pub async fn probe(prober: &mut Prober, player: &Player, table_id: i64) {
         )
         .await;
     }
+    for (seconds, nanos) in [(i64::MAX, i32::MAX), (i64::MIN, -1), (0, 0)] {
+        for index in [0, 1] {
+            let timed = Cursor {
+                last_event_time: Some(time::Timestamp { seconds, nanos }),
+                ..cursor(table_id, index)
+            };
+            read(prober, player, ("last_event_time", seconds, index), timed).await;
+        }
+    }
     for limit in SIZES {
         prober
             .probe(("limit", limit), player.list_moves(table_id, limit))
@@ -122,6 +131,7 @@ async fn read(prober: &mut Prober, player: &Player, label: impl std::fmt::Debug,
         from_index,
         spectate,
         ref invite_code,
+        last_event_time,
     } = cursor;
     let (code, at_index) = (|| invite_code.clone(), Some(from_index));
     let request = GetTableRequest {
@@ -138,6 +148,7 @@ async fn read(prober: &mut Prober, player: &Player, label: impl std::fmt::Debug,
         from_index,
         spectate,
         invite_code: code(),
+        last_event_time,
     };
     prober
         .probe(("GetEvents", &label), player.get_events(request))
@@ -147,6 +158,7 @@ async fn read(prober: &mut Prober, player: &Player, label: impl std::fmt::Debug,
         from_index,
         spectate,
         invite_code: code(),
+        last_event_time,
     };
     prober
         .probe(("GetUpdate", &label), player.get_update(request))

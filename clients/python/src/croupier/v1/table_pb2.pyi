@@ -79,7 +79,7 @@ class TableInfo(_message.Message):
     """Chips that each player puts up."""
     creator_id: _builtins.int
     invite_code: _builtins.str
-    """For the creator and seated players only."""
+    """Of a private table, for the creator and seated players only."""
     rematch_table_id: _builtins.int
     """Set once a player has asked for a rematch."""
     private: _builtins.bool
@@ -435,6 +435,7 @@ class Cursor(_message.Message):
     FROM_INDEX_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_TIME_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     from_index: _builtins.int
     """The first event wanted: 0 for the whole history; to resume, one past the last event received."""
@@ -442,6 +443,12 @@ class Cursor(_message.Message):
     """Watch with the public view, without a slot."""
     invite_code: _builtins.str
     """To watch a private table."""
+    @_builtins.property
+    def last_event_time(self) -> _timestamp_pb2.Timestamp:
+        """The `time` of the event before `from_index`, if you hold it. Should the server hold another
+        event there, as after a restore, the table is refused with the rule `history_lost`.
+        """
+
     def __init__(
         self,
         *,
@@ -449,10 +456,11 @@ class Cursor(_message.Message):
         from_index: _builtins.int = ...,
         spectate: _builtins.bool = ...,
         invite_code: _builtins.str = ...,
+        last_event_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_event_time", b"last_event_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "last_event_time", b"last_event_time", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -488,11 +496,11 @@ class TableError(_message.Message):
     MESSAGE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
-    """ERROR_NOT_JOINED, and so on."""
+    """As in the ErrorInfo of a status: ERROR_NOT_JOINED, ERROR_STALE_DECISION, and so on."""
     message: _builtins.str
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """`field`, `rule` and `hint`, where they apply."""
+        """`field`, `rule`, `hint`, `table_id` and `retry_after_ms`, where they apply."""
 
     def __init__(
         self,
@@ -835,11 +843,16 @@ class GetEventsRequest(_message.Message):
     FROM_INDEX_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_TIME_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     from_index: _builtins.int
     """0 at first, then the last answer's `next_index`."""
     spectate: _builtins.bool
     invite_code: _builtins.str
+    @_builtins.property
+    def last_event_time(self) -> _timestamp_pb2.Timestamp:
+        """As in Cursor."""
+
     def __init__(
         self,
         *,
@@ -847,10 +860,11 @@ class GetEventsRequest(_message.Message):
         from_index: _builtins.int = ...,
         spectate: _builtins.bool = ...,
         invite_code: _builtins.str = ...,
+        last_event_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_event_time", b"last_event_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "last_event_time", b"last_event_time", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -897,11 +911,16 @@ class GetUpdateRequest(_message.Message):
     FROM_INDEX_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_TIME_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     from_index: _builtins.int
     """0 at first, then the last answer's `next_index`."""
     spectate: _builtins.bool
     invite_code: _builtins.str
+    @_builtins.property
+    def last_event_time(self) -> _timestamp_pb2.Timestamp:
+        """As in Cursor."""
+
     def __init__(
         self,
         *,
@@ -909,10 +928,11 @@ class GetUpdateRequest(_message.Message):
         from_index: _builtins.int = ...,
         spectate: _builtins.bool = ...,
         invite_code: _builtins.str = ...,
+        last_event_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_event_time", b"last_event_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "last_event_time", b"last_event_time", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -146,7 +146,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Say(self, request, context):
-        """Chat: every viewer gets a `said` event.
+        """Chat: every viewer gets a `said` event, unless the caller's same line is still on show.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

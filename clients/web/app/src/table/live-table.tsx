@@ -1,6 +1,6 @@
 import { type GameDecision, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useReducer } from "preact/hooks";
 import { isOver, seatOf } from "../my-tables.ts";
 import { croupier } from "../server.ts";
 import { ensureSignedIn } from "../session.ts";
@@ -19,11 +19,12 @@ export function LiveTable({ tableId, invite }: { tableId: bigint; invite: string
   const model = useMemo(() => new TableModel(tableId), [tableId]);
   const snapshot = model.snapshot.value;
   const seat = snapshot && seatOf(snapshot.info);
+  const [attempt, startOver] = useReducer<number, void>((count) => count + 1, 0);
   const start = useLoad(async () => {
     await ensureSignedIn();
     return croupier.tables.getTable({ tableId, spectate: true, inviteCode: invite });
-  }, [tableId, invite]);
-  useEffect(() => start.value && model.follow(start.value, invite), [model, start.value, invite]);
+  }, [tableId, invite, attempt]);
+  useEffect(() => start.value && model.follow(start.value, invite, startOver), [model, start.value, invite]);
 
   const error = start.error ?? model.error.value;
   if (error) return <Problem error={error} />;

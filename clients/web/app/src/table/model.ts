@@ -56,7 +56,7 @@ export class TableModel {
   }
 
   /** Follows the table from a little before `start`, so that a reload keeps the log. */
-  follow(start: GetTableResponse, inviteCode: string): () => void {
+  follow(start: GetTableResponse, inviteCode: string, startOver: () => void): () => void {
     const fromIndex = BigInt(Math.max(0, Number(start.nextIndex) - EVENTS_KEPT));
     this.snapshot.value = undefined;
     this.#apply({ ...start, gameEvents: [] }, start.nextIndex).then(() => {
@@ -70,7 +70,8 @@ export class TableModel {
       {
         update: (update) => batch(() => this.#apply(update, start.nextIndex)),
         refused: (refusal) => {
-          this.error.value = refusal;
+          if (refusal.rule === "history_lost") startOver();
+          else this.error.value = refusal;
         },
       },
     );

@@ -6,7 +6,7 @@ import {
   Refusal,
 } from "@croupier/client";
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { pageOf } from "../games/catalog.ts";
 import { Form } from "../ui/action.tsx";
 import { explain, humanize } from "../words.ts";
@@ -22,7 +22,8 @@ interface PromptProps {
 
 /** The open question of any game, with a button for each answer that its board does not offer. */
 export function PromptBar({ scene, command, builder, decision }: PromptProps): VNode {
-  useEffect(() => onTableKey(builder), [builder]);
+  // Before the paint, so that no key is lost once the bar shows.
+  useLayoutEffect(() => onTableKey(builder), [builder]);
   const page = pageOf(scene.info.game);
   const { first, move, question, chosen, error } = command;
   const onBoard = page.ask?.(command, scene.view);
