@@ -107,6 +107,14 @@ fn start_logs(format: LogFormat) {
     // The default hook would put plain text among the JSON.
     std::panic::set_hook(Box::new(|panic| {
         let location = panic.location().map(ToString::to_string);
-        tracing::error!(location, cause = panic.payload_as_str(), "panicked");
+        // A message that was formatted may show a hand, as that of `assert_eq!` does.
+        let fixed = panic.payload().downcast_ref::<&str>().copied();
+        let cause = fixed.unwrap_or("RUST_LOG=debug shows the message");
+        tracing::error!(location, cause, "panicked");
+        tracing::debug!(
+            location,
+            cause = panic.payload_as_str(),
+            "a panic's message"
+        );
     }));
 }

@@ -79,7 +79,11 @@ impl<const RELEASE: u32> Stage<Count<RELEASE>> for Counting {
         amount: i64,
         _: &mut Context<Count<RELEASE>>,
     ) -> Next {
-        assert!(amount != 0, "a bug in a move");
+        assert!(
+            amount != 0,
+            "a bug in a move, with a secret of {}",
+            game.sum
+        );
         game.sum += amount * Count::<RELEASE>::UNIT;
         game.turn = 1 - slot;
         match game.sum >= GOAL * Count::<RELEASE>::UNIT {
