@@ -37,10 +37,11 @@ impl Dealer {
         }
     }
 
+    /// With no lobby linked, no player can move, so time stands still.
     pub(super) fn next_timer(&self) -> Option<Millis> {
         self.timers
             .first()
-            .filter(|_| !self.shards.is_paused())
+            .filter(|_| !self.shards.is_paused() && !self.links.is_empty())
             .map(|&(at, _)| at)
     }
 
@@ -51,18 +52,8 @@ impl Dealer {
             };
             self.resident(table_id).timer = None;
             self.give_back_time(table_id);
-            let now = self.now;
-            let is_due = |dealer: &Self| {
-                dealer.tables[&table_id]
-                    .table
-                    .wake_at()
-                    .is_some_and(|at| at <= now)
-            };
-            // With no lobby linked, no player can move.
-            if is_due(self) && self.links.is_empty() {
-                self.drive(table_id, Input::Outage { ended: now });
-            }
-            if is_due(self) {
+            let wake_at = self.tables[&table_id].table.wake_at();
+            if wake_at.is_some_and(|at| at <= self.now) {
                 self.drive(table_id, Input::Tick);
             } else {
                 self.schedule(table_id);

@@ -6,6 +6,7 @@ use crate::harness::*;
 
 on_postgres!(
     an_outage_of_the_database_or_of_every_lobby_or_engine_costs_nobody_their_turn,
+    no_clock_runs_however_long_every_lobby_is_away,
     play_resumes_when_the_databases_host_vanishes_and_another_takes_its_name,
 );
 
@@ -119,6 +120,26 @@ async fn an_outage_of_the_database_or_of_every_lobby_or_engine_costs_nobody_thei
             "without the {victim}"
         );
     }
+}
+
+async fn no_clock_runs_however_long_every_lobby_is_away(database: Database) {
+    const TURN_MS: i64 = 1000;
+    let mut cluster = Cluster::start(&database, 1, 1).await;
+    let players = cluster.guests(4).await;
+    // The pace holds back the AI, should a clock run out before the lobby is gone.
+    let unhurried = CreateTableRequest {
+        pace: Some(time::duration(60_000)),
+        ..timed_hearts(TURN_MS)
+    };
+    seat(&players, unhurried).await;
+    cluster.lobbies[0].kill();
+    let wait_turns = async |turns| {
+        let end = time::now() + turns * TURN_MS;
+        until("the turns to pass", async || time::now() > end).await;
+        database.number("SELECT count(*) FROM steps").await
+    };
+    // More turns than a clock has extensions.
+    assert_eq!(wait_turns(2).await, wait_turns(9).await);
 }
 
 async fn play_resumes_when_the_databases_host_vanishes_and_another_takes_its_name(
