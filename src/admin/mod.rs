@@ -43,21 +43,28 @@ pub enum Command {
     /// Stop a player's tickets, keys and sign-ins from working
     Ban {
         /// As `admin player` shows it
+        #[arg(value_parser = player_id)]
         player_id: i64,
     },
     /// Lift a ban
     Unban {
         /// As `admin player` shows it
+        #[arg(value_parser = player_id)]
         player_id: i64,
     },
     /// Print a new password for a player who has lost theirs, and sign them out everywhere
     ResetPassword {
         /// As `admin player` shows it
+        #[arg(value_parser = player_id)]
         player_id: i64,
     },
     /// Issue, list and revoke API keys
     #[command(subcommand)]
     Key(keys::Command),
+}
+
+fn player_id(text: &str) -> Result<i64, &'static str> {
+    (text.trim().parse()).or(Err("it must be a number: `admin player NAME` finds it"))
 }
 
 pub async fn run(command: Command, store: &Store) -> anyhow::Result<()> {
