@@ -157,10 +157,10 @@ impl Engine {
         let advertise = self
             .advertise
             .map_or_else(|| host_and_port(&address.to_string()), Ok)?;
-        let (scheme, server) = (self.server.scheme(), self.server.prepare()?);
+        let server = self.server.prepare()?;
         let store = self.database.open().await?;
         let engine = croupier_engine::Engine::start(self.engine, store, catalog, Some(advertise))?;
-        say(&format!("Engine on {scheme}://{address}"));
+        say(&format!("Engine on {address}"));
         let lifetime = async {
             tokio::select! {
                 () = shutdown.cancelled() => {}
@@ -198,8 +198,9 @@ pub async fn bind(flag: &str, address: &str) -> Result<TcpListener> {
 }
 
 fn host_and_port(text: &str) -> Result<String> {
-    let authority: axum::http::uri::Authority = text.trim().parse()?;
-    authority.port().context("it must be HOST:PORT")?;
+    const FORM: &str = "it must be HOST:PORT, with no scheme";
+    let authority: axum::http::uri::Authority = text.trim().parse().ok().context(FORM)?;
+    authority.port().context(FORM)?;
     let is_any = authority
         .as_str()
         .parse::<SocketAddr>()

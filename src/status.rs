@@ -27,6 +27,7 @@ pub async fn run(store: &Store, as_json: bool) -> anyhow::Result<()> {
     let state = |engine: &Engine| match (earlier.contains(engine), engine.leaving) {
         (true, _) => "silent",
         (false, true) => "leaving",
+        (false, false) if engine.is_unreached(&engines) => "unreached",
         (false, false) => "up",
     };
     let free = leases.len()
@@ -68,7 +69,7 @@ pub async fn run(store: &Store, as_json: bool) -> anyhow::Result<()> {
 
     writeln!(
         out,
-        "ENGINE  ADDRESS                RELEASE  STATE    SHARDS  TABLES IN MEMORY"
+        "ENGINE  ADDRESS                RELEASE  STATE      SHARDS  TABLES IN MEMORY"
     )?;
     for engine in &engines {
         let Engine {
@@ -85,7 +86,7 @@ pub async fn run(store: &Store, as_json: bool) -> anyhow::Result<()> {
         let (state, shards) = (state(engine), shards(engine).len());
         writeln!(
             out,
-            "{engine_id:<7} {address:<22} {release:<8} {state:<8} {shards:<7} {tables_in_memory}"
+            "{engine_id:<7} {address:<22} {release:<8} {state:<10} {shards:<7} {tables_in_memory}"
         )?;
     }
     writeln!(

@@ -99,7 +99,7 @@ pub async fn abort(
         ensure!(
             ordered.elapsed() < wait,
             "table {table_id} is not aborted yet. The order is stored, and will be carried out \
-             once a lobby and an engine with this game are running"
+             once a lobby and an engine are running"
         );
         sleep(LOOK_EVERY).await;
     }

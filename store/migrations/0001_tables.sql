@@ -5,6 +5,8 @@ CREATE TABLE engines (
     address TEXT NOT NULL,
     release TEXT NOT NULL,
     beat BIGINT NOT NULL DEFAULT 0,
+    -- The beats since a lobby first reached it.
+    linked_beats BIGINT NOT NULL DEFAULT 0,
     leaving BIGINT NOT NULL DEFAULT 0,
     tables_in_memory BIGINT NOT NULL DEFAULT 0
 );

@@ -11,12 +11,12 @@ const CONNECTIONS: u32 = 8;
 /// statistics, a bitmap scan would read and sort all of a table's steps to find a few.
 ///
 /// The rest overrules what an administrator may have set. Each statement must see what was committed
-/// while it waited for a lock, and an acknowledged commit must be on disk. A standby is turned down,
+/// while it waited for a lock, and an acknowledged commit must be on disk, and on any synchronous replica. A standby is turned down,
 /// or its connections would stay in the pool after the address has passed to the primary.
 pub(crate) const POSTGRES_SETTINGS: &str = "SET statement_timeout = '4s'; \
     SET idle_in_transaction_session_timeout = '2s'; SET client_min_messages = warning; SET jit = off; \
     SET enable_bitmapscan = off; SET default_transaction_isolation = 'read committed'; \
-    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'; \
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') IN ('off', 'local'); \
     SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('lock_timeout', 'idle_session_timeout'); \
     DO $$ BEGIN IF current_setting('transaction_read_only') = 'on' THEN \
     RAISE 'it is read-only, as a standby is' USING ERRCODE = '25006'; END IF; END $$";

@@ -1,6 +1,6 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use croupier_proto::{Refusal, time};
+use croupier_proto::{Refusal, link::UNREADABLE, time};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -58,7 +58,7 @@ fn remedy(error: &sqlx::Error) -> Option<&'static str> {
         (_, Some(10)) => "check that the database's disk works and has free space",
         (_, Some(5)) => "stop the other program that is writing to the file",
         (_, Some(8)) => "let this user write to the SQLite file and its folder",
-        (_, Some(11)) => "restore the file from a backup",
+        (_, Some(11)) => "restore the file from a backup, and remove the -wal file beside it",
         (_, Some(14)) => "check the path in --database, and that this user may write to its folder",
         (_, Some(26)) => "give --database the path of Croupier's own file",
         ("28000" | "28P01", _) => "check the user and password in --database, and pg_hba.conf",
@@ -94,6 +94,11 @@ impl From<Error> for Refusal {
         if LAST_LOGGED.swap(second, Ordering::Relaxed) != second {
             tracing::warn!(%error, "a query failed");
         }
-        Self::unavailable("the database is unavailable; try again shortly")
+        match error {
+            Error::Corrupt(_) => {
+                Self::unavailable("a stored record cannot be read").with("rule", UNREADABLE)
+            }
+            _ => Self::unavailable("the database is unavailable; try again shortly"),
+        }
     }
 }

@@ -14,8 +14,33 @@ pub struct Engine {
     pub address: String,
     pub release: String,
     pub beat: i64,
+    /// The beats since a lobby first reached it.
+    pub linked_beats: i64,
     pub leaving: bool,
     pub tables_in_memory: i64,
+}
+
+/// Lobbies find an engine within this many of its beats.
+const BEATS_TO_FIND: i64 = 4;
+
+impl Engine {
+    pub fn is_known(&self) -> bool {
+        self.beat >= BEATS_TO_FIND
+    }
+
+    /// Lobbies reach another engine, but have never reached this one.
+    pub fn is_unreached(&self, all: &[Self]) -> bool {
+        let is_reached = |other: &Self| other.linked_beats >= BEATS_TO_FIND && !other.leaving;
+        self.is_known() && self.linked_beats == 0 && all.iter().any(is_reached)
+    }
+}
+
+/// What an engine says of itself in a heartbeat.
+#[derive(Clone, Copy, Default)]
+pub struct Beat {
+    pub was_linked: bool,
+    pub leaving: bool,
+    pub tables_in_memory: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,22 +91,18 @@ impl Store {
     }
 
     /// `None` if the engine has been judged dead.
-    pub async fn beat(
-        &self,
-        engine_id: i64,
-        leaving: bool,
-        tables: usize,
-    ) -> Result<Option<Pulse>> {
+    pub async fn beat(&self, engine_id: i64, beat: Beat) -> Result<Option<Pulse>> {
         let server_started = self.backend.server_started();
         let update = sqlx::query_as(AssertSqlSafe(format!(
-            "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3 \
-             WHERE engine_id = $1 \
+            "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3, \
+             linked_beats = linked_beats + $4 WHERE engine_id = $1 \
              RETURNING (SELECT CAST(sum(epoch) AS BIGINT) FROM shards), {server_started}"
         )));
         let update = update
             .bind(engine_id)
-            .bind(i64::from(leaving))
-            .bind(tables as i64);
+            .bind(i64::from(beat.leaving))
+            .bind(beat.tables_in_memory as i64)
+            .bind(i64::from(beat.was_linked));
         let mut rows = bounded(update.fetch_all(&self.writer())).await?;
         Ok(rows.pop().map(|(epochs, server_started)| Pulse {
             epochs,
@@ -101,8 +122,8 @@ impl Store {
 
     /// Oldest first.
     pub async fn engines(&self) -> Result<Vec<Engine>> {
-        let query = sqlx::query_as::<_, (i64, String, String, i64, i64, i64)>(
-            "SELECT engine_id, address, release, beat, leaving, tables_in_memory \
+        let query = sqlx::query_as::<_, (i64, String, String, i64, i64, i64, i64)>(
+            "SELECT engine_id, address, release, beat, leaving, tables_in_memory, linked_beats \
              FROM engines ORDER BY engine_id",
         );
         let rows = bounded(query.fetch_all(&self.reader())).await?;
@@ -113,6 +134,7 @@ impl Store {
             beat: row.3,
             leaving: row.4 != 0,
             tables_in_memory: row.5,
+            linked_beats: row.6,
         });
         Ok(engines.collect())
     }

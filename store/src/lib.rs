@@ -29,10 +29,10 @@ use sqlx::{Any, AnyPool, Transaction};
 
 pub use commit::{Committer, Epochs, Fence, Staked, Transfer};
 pub use error::{Error, Result};
-pub use leases::{Engine, Lease, Pulse};
+pub use leases::{Beat, Engine, Lease, Pulse};
 pub use migrate::FORMAT_VERSION;
 pub use steps::Span;
-pub use tables::{Listed, StoredTable, TableFilter};
+pub use tables::{Listed, Remains, StoredTable, TableFilter};
 pub use writes::{AchievementRow, StepRow, TableRow, Writes};
 
 /// How long any one use of the database may take.

@@ -22,6 +22,15 @@ pub struct StoredTable {
     pub step: Step,
 }
 
+/// What is known of a table without reading any of its steps.
+pub struct Remains {
+    pub info: TableInfo,
+    pub settings: Vec<u8>,
+    pub next_index: u64,
+    /// Of its last step.
+    pub number: i64,
+}
+
 /// Selects tables of one status, newest first.
 #[derive(Clone, Copy)]
 pub struct TableFilter<'a> {
@@ -69,6 +78,24 @@ impl Store {
             (table_id, table)
         });
         Ok(tables.collect())
+    }
+
+    pub async fn remains(&self, table_id: i64) -> Result<Option<Remains>> {
+        let query = sqlx::query_as::<_, (Vec<u8>, Vec<u8>, i64, i64)>(
+            "SELECT info, settings, coalesce(next_index, 0), coalesce(number, 0) \
+             FROM tables LEFT JOIN steps USING (table_id) WHERE table_id = $1 \
+             ORDER BY next_index DESC, number DESC LIMIT 1",
+        );
+        let row = bounded(query.bind(table_id).fetch_optional(&self.reader())).await?;
+        let Some((info, settings, next_index, number)) = row else {
+            return Ok(None);
+        };
+        Ok(Some(Remains {
+            info: TableInfo::decode(&info[..])?,
+            settings,
+            next_index: next_index as u64,
+            number,
+        }))
     }
 
     pub async fn table_info(&self, table_id: i64) -> Result<Option<TableInfo>> {

@@ -78,6 +78,7 @@ impl Engine {
     where
         S: Stream<Item = LinkRequest> + Send + 'static,
     {
+        self.signals.note_link();
         let (responses, outbox) = mpsc::channel(OUTBOX);
         let (traffic, link) = (self.traffic.clone(), LinkId::next());
         tokio::spawn(async move {
@@ -96,7 +97,7 @@ impl Engine {
         ReceiverStream::new(outbox)
     }
 
-    /// Whether it holds a lease, and lobbies have had time to find it.
+    /// Whether it holds a lease, and lobbies have had time to find it, and have not failed to.
     pub fn is_ready(&self) -> bool {
         let held = self.held.borrow();
         held.standing == Standing::Ready && held.is_valid()

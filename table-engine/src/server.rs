@@ -57,14 +57,6 @@ pub struct ServerOptions {
 }
 
 impl ServerOptions {
-    pub fn scheme(&self) -> &'static str {
-        if self.tls_cert.is_some() {
-            "https"
-        } else {
-            "http"
-        }
-    }
-
     /// Reads the certificate, so that a bad one is found before the engine takes any shard.
     pub fn prepare(self) -> anyhow::Result<LinkServer> {
         let tls = match (&self.tls_cert, &self.tls_key) {
@@ -149,7 +141,9 @@ impl LinkService for Links {
         request: Request<Streaming<LinkRequest>>,
     ) -> Result<Response<Self::LinkStream>, Status> {
         if !self.secret.admits(&request) {
-            tracing::warn!(peer = ?request.remote_addr(), "refused a link without the cluster secret");
+            // Not a warning: a lobby tries again many times a second, and reports it itself.
+            let peer = request.remote_addr().map(|peer| peer.to_string());
+            tracing::debug!(peer, "refused a link without the cluster secret");
             return Err(Status::unauthenticated("the cluster secret is wrong"));
         }
         let requests = request.into_inner();

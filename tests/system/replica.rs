@@ -79,7 +79,26 @@ async fn a_running_lobby_drops_lost_sessions_and_events_and_still_hears_of_bans(
     .await;
 }
 
-on_postgres!(an_engine_whose_id_has_gone_to_another_registers_again);
+on_postgres!(
+    an_engine_whose_id_has_gone_to_another_registers_again,
+    no_epoch_is_served_twice_though_the_replica_offers_it,
+);
+
+/// Or a failed commit of the first time would pass for one of the second, and be acknowledged.
+async fn no_epoch_is_served_twice_though_the_replica_offers_it(database: Database) {
+    let cluster = Cluster::start(&database, 1, 1).await;
+    let (players, table_id) = four_at_hearts(&cluster.lobbies[0]).await;
+    database.execute("UPDATE shards SET epoch = 100").await;
+    let is_served = async || players[0].say(table_id, "Hello").await.is_ok();
+    until("a commit under the new epoch", is_served).await;
+    database.execute("UPDATE shards SET epoch = 97").await;
+    until("higher epochs", async || {
+        database.number("SELECT min(epoch) FROM shards").await > 100
+    })
+    .await;
+    until("a commit under those", is_served).await;
+    assert_played_through(&play_out(&players, table_id).await[0]);
+}
 
 async fn an_engine_whose_id_has_gone_to_another_registers_again(database: Database) {
     let mut cluster = Cluster::start(&database, 0, 1).await;

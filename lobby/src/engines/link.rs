@@ -1,6 +1,11 @@
 //! One link: its batches out and in, and dialling it again when it breaks.
 
-use std::{net::SocketAddr, path::PathBuf, pin::pin, time::Duration};
+use std::{
+    net::SocketAddr,
+    path::PathBuf,
+    pin::pin,
+    time::{Duration, Instant},
+};
 
 use anyhow::Context as _;
 use croupier_proto::link::{
@@ -14,6 +19,9 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use super::{Engines, batches::Requests, router::LinkId};
 
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
+/// An engine that has stopped or died leaves the list sooner.
+const WARN_AFTER: Duration = Duration::from_secs(3);
+const WARN_EVERY: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, clap::Args)]
@@ -149,26 +157,28 @@ impl Engines {
     }
 
     pub(super) async fn keep_link(self, dialer: Dialer, address: String) {
-        let mut last_error = String::new();
+        let mut warn_at = Instant::now() + WARN_AFTER;
         loop {
-            let error = self
-                .dial(&dialer, &address)
-                .await
-                .err()
-                .map(|error| format!("{error:#}"))
-                .unwrap_or_default();
-            if !error.is_empty() && error != last_error {
-                tracing::warn!(address, error, "no link to an engine");
+            match self.dial(&dialer, &address).await {
+                Ok(()) => warn_at = Instant::now() + WARN_AFTER,
+                Err(error) if Instant::now() >= warn_at => {
+                    warn_at = Instant::now() + WARN_EVERY;
+                    tracing::warn!(
+                        address,
+                        error = format!("{error:#}"),
+                        "no link to an engine: check that it runs, with the same cluster secret \
+                         and settings for TLS"
+                    );
+                }
+                Err(_) => {}
             }
-            last_error = error;
             sleep(REDIAL_AFTER).await;
         }
     }
 
+    /// Fails only if the link never opens.
     async fn dial(&self, dialer: &Dialer, address: &str) -> anyhow::Result<()> {
-        let channel = dialer.endpoint(address)?.connect().await.context(
-            "cannot connect: check that it runs, with the same cluster secret and settings for TLS",
-        )?;
+        let channel = dialer.endpoint(address)?.connect().await?;
         let mut client =
             LinkServiceClient::new(channel).max_decoding_message_size(link::MAX_MESSAGE_BYTES);
         let (link, requests) = OpenLink::new(self);
@@ -177,7 +187,7 @@ impl Engines {
         let mut responses = tokio::time::timeout(CONNECT_TIMEOUT, opening)
             .await??
             .into_inner();
-        while let Some(response) = responses.message().await? {
+        while let Ok(Some(response)) = responses.message().await {
             link.receive(response);
         }
         Ok(())

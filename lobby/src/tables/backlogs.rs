@@ -77,7 +77,8 @@ async fn read_pages(store: Store, mut queue: mpsc::UnboundedReceiver<Request>) {
 }
 
 fn into_page((span, events): (&Span, croupier_store::Result<Vec<stored::Event>>)) -> Page {
-    let (mut events, mut bytes) = (events?, 0);
+    let report = |error: &_| tracing::error!(table_id = span.table_id, %error, "cannot read a table's events");
+    let (mut events, mut bytes) = (events.inspect_err(report)?, 0);
     events.retain(|event| {
         let fits = bytes < PAGE_BYTES;
         bytes += event.encoded_len();

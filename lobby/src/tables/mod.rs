@@ -10,6 +10,7 @@ mod moves;
 mod notify;
 mod play;
 mod reading;
+mod rematch;
 mod seating;
 mod service;
 

@@ -9,8 +9,7 @@ use croupier_proto::{
     time::{self, Millis},
     v1::{
         AddBotRequest, AddBotResponse, BotLevel, CreateTableRequest, CreateTableResponse,
-        JoinTableRequest, JoinTableResponse, LeaveTableRequest, LeaveTableResponse, RematchRequest,
-        RematchResponse,
+        JoinTableRequest, JoinTableResponse, LeaveTableRequest, LeaveTableResponse,
     },
 };
 
@@ -68,16 +67,17 @@ impl Tables {
         // The id follows from the request, so a retry finds the table that the first try made.
         let player_id = caller.player_id();
         let table_id = table_id_from(once_for("CreateTable", player_id, &request.request_id)?);
-        let Answer::Snapshot(snapshot) = self
+        let game = new.game.clone();
+        let answer = self
             .call(table_id, player_id, 0, Request::Create(Box::new(new)))
-            .await?
-        else {
+            .await;
+        let Answer::Snapshot(snapshot) = answer.map_err(without_table)? else {
             return Err(unexpected());
         };
-        let taken = || Refusal::invalid("request_id", "cannot be used: choose another");
+        let taken = || Refusal::invalid("request_id", "belongs to another table: choose a new one");
         let table = snapshot
             .info
-            .filter(|info| info.creator_id == player_id)
+            .filter(|info| info.creator_id == player_id && info.game == game)
             .ok_or_else(taken)?;
         Ok(CreateTableResponse {
             invite_code: table.invite_code.clone(),
@@ -125,16 +125,21 @@ impl Tables {
     ) -> Result<Answer, Refusal> {
         let ask = || self.call(table_id, player_id, fresh_once(), join.clone());
         match ask().await {
-            // The chips may be the winnings of a game that has only just ended.
             Err(refusal) if refusal.reason == Reason::NoChips => {
-                if !self.settlement.catch_up().await? {
-                    return Err(Refusal::unavailable(
-                        "the database is busy; try again shortly",
-                    ));
-                }
+                self.collect_winnings().await?;
                 ask().await
             }
             answer => answer,
+        }
+    }
+
+    /// A stake may be the winnings of a game that has only just ended.
+    pub(super) async fn collect_winnings(&self) -> Result<(), Refusal> {
+        match self.settlement.catch_up().await? {
+            true => Ok(()),
+            false => Err(Refusal::unavailable(
+                "the database is busy; try again shortly",
+            )),
         }
     }
 
@@ -173,38 +178,14 @@ impl Tables {
             slot_index: slot_index(answer)?,
         })
     }
+}
 
-    pub async fn rematch(
-        &self,
-        caller: &Caller,
-        request: RematchRequest,
-    ) -> Result<RematchResponse, Refusal> {
-        self.limits.new_table(caller)?;
-        let Answer::TableId(table_id) = self
-            .call(
-                request.table_id,
-                caller.player_id(),
-                0,
-                Request::Rematch(Empty {}),
-            )
-            .await?
-        else {
-            return Err(unexpected());
-        };
-        match self
-            .join(
-                caller,
-                JoinTableRequest {
-                    table_id,
-                    invite_code: String::new(),
-                },
-            )
-            .await
-        {
-            Err(refusal) if refusal.reason != Reason::JoinedAlready => Err(refusal),
-            _ => Ok(RematchResponse { table_id }),
-        }
+/// A table that was refused does not exist, so its id would only mislead.
+fn without_table(mut refusal: Refusal) -> Refusal {
+    if refusal.reason != Reason::Unavailable {
+        refusal.metadata.remove("table_id");
     }
+    refusal
 }
 
 fn slot_index(answer: Answer) -> Result<u32, Refusal> {

@@ -183,18 +183,22 @@ async fn an_engine_that_beats_is_not_removed(Database { store, _folder, .. }: Da
         .await
         .unwrap();
     let before = store.engines().await.unwrap().remove(0);
-    let pulse = store.beat(id, false, 3).await.unwrap().unwrap();
-    assert_eq!(store.beat(id, false, 3).await.unwrap(), Some(pulse));
+    let beat = croupier_store::Beat {
+        tables_in_memory: 3,
+        ..Default::default()
+    };
+    let pulse = store.beat(id, beat).await.unwrap().unwrap();
+    assert_eq!(store.beat(id, beat).await.unwrap(), Some(pulse));
     store
         .reassign(&store.leases().await.unwrap()[..1], id)
         .await
         .unwrap();
-    assert_ne!(store.beat(id, false, 3).await.unwrap().unwrap(), pulse);
+    assert_ne!(store.beat(id, beat).await.unwrap().unwrap(), pulse);
     assert!(!store.remove_engine(&before).await.unwrap());
 
     let after = store.engines().await.unwrap().remove(0);
     assert!(store.remove_engine(&after).await.unwrap());
-    assert_eq!(store.beat(id, false, 3).await.unwrap(), None);
+    assert_eq!(store.beat(id, beat).await.unwrap(), None);
     assert_eq!(store.catalog(id).await.unwrap(), None);
     assert!(
         store

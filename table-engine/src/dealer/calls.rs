@@ -102,13 +102,14 @@ impl Dealer {
             Request::Resign(_) => Input::Resign { player_id },
             Request::Say(text) => Input::Say { player_id, text },
             Request::Abort(reason) => Input::Abort { reason },
-            Request::Rematch(_) => {
+            Request::Rematch(rematch) => {
                 // In its parent's shard, so that one commit holds both.
                 let random = table_id_from(rand::random());
                 rematch_id = random - random % SHARDS as i64 + shard_of(table_id) as i64;
                 Input::Rematch {
                     player_id,
                     table_id: rematch_id,
+                    replaces: rematch.replaces,
                 }
             }
         };

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use croupier_proto::{
     Refusal,
-    link::{self, Call, Watch, reply::Answer},
+    link::{Call, Watch, reply::Answer},
     shard_of,
     time::Millis,
 };
@@ -19,7 +19,6 @@ use super::{
 
 const TABLES_PER_LOAD: usize = 500;
 const MAX_WAITERS: usize = 200_000;
-const MAX_UNREADABLE: usize = 100_000;
 pub const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(250);
 /// Parked tables are loaded this long before their deadline.
 pub const LOAD_AHEAD: Millis = 2_000;
@@ -27,6 +26,28 @@ pub const LOAD_AHEAD: Millis = 2_000;
 pub enum Waiter {
     Call(LinkId, Call),
     Watch(LinkId, Watch),
+}
+
+impl Waiter {
+    /// Refusing a watch would end its streams. So past the limit, each link keeps one a table.
+    fn replaces_one_of(&self, waiters: &mut [Self]) -> bool {
+        let Self::Watch(link, newer) = self else {
+            return false;
+        };
+        for waiter in waiters.iter_mut().rev() {
+            if let Self::Watch(other, older) = waiter
+                && other == link
+            {
+                let snapshot = older.snapshot || newer.snapshot;
+                *older = Watch {
+                    snapshot,
+                    ..newer.clone()
+                };
+                return true;
+            }
+        }
+        false
+    }
 }
 
 #[derive(Default)]
@@ -38,7 +59,7 @@ pub struct Loader {
     wanted: VecDeque<i64>,
     due: VecDeque<i64>,
     /// Left untouched in the store, until another engine has their shard.
-    unreadable: FxHashMap<i64, Refusal>,
+    pub unreadable: FxHashMap<i64, Refusal>,
     is_loading: bool,
     is_polling: bool,
 }
@@ -64,7 +85,7 @@ impl Loader {
         self.wanted.push_back(table_id);
     }
 
-    fn take(&mut self, table_id: i64) -> Vec<Waiter> {
+    pub fn take(&mut self, table_id: i64) -> Vec<Waiter> {
         let waiters = self.waiting.remove(&table_id).unwrap_or_default();
         self.waiters -= waiters.len();
         waiters
@@ -90,15 +111,15 @@ impl Dealer {
         } else if self.tables.contains_key(&table_id) {
             self.serve(waiter);
         } else if let Some(refusal) = self.loader.unreadable.get(&table_id) {
-            self.turn_away(waiter, refusal.clone());
-        } else if self.loader.waiters >= MAX_WAITERS {
-            self.turn_away(
-                waiter,
-                Refusal::unavailable("the engine is overloaded; try again shortly"),
-            );
+            self.on_unreadable(table_id, waiter, refusal.clone());
+        } else if is_call && self.loader.waiters >= MAX_WAITERS {
+            self.turn_away(waiter, Refusal::overloaded());
         } else if let Some(waiters) = self.loader.waiting.get_mut(&table_id) {
-            waiters.push(waiter);
-            self.loader.waiters += 1;
+            let is_full = self.loader.waiters >= MAX_WAITERS;
+            if !(is_full && waiter.replaces_one_of(waiters)) {
+                waiters.push(waiter);
+                self.loader.waiters += 1;
+            }
         } else if !self.ends_last_watch(&waiter) {
             self.loader.waiting.insert(table_id, vec![waiter]);
             self.loader.waiters += 1;
@@ -113,7 +134,7 @@ impl Dealer {
         }
     }
 
-    fn turn_away(&mut self, waiter: Waiter, refusal: Refusal) {
+    pub(super) fn turn_away(&mut self, waiter: Waiter, refusal: Refusal) {
         match waiter {
             Waiter::Call(link, call) => self.reply(
                 link,
@@ -224,7 +245,8 @@ impl Dealer {
                     Waiter::Call(link, call) if refusal.is_not_found() => {
                         self.on_call_to_no_table(link, call)
                     }
-                    _ => self.turn_away(waiter, refusal.clone()),
+                    _ if refusal.is_not_found() => self.turn_away(waiter, refusal.clone()),
+                    _ => self.on_unreadable(table_id, waiter, refusal.clone()),
                 }
             }
         }
@@ -263,26 +285,10 @@ impl Dealer {
         self.schedule(table_id);
         Ok(())
     }
-
-    fn report_unreadable(&mut self, table_id: i64, cause: &str) -> Refusal {
-        tracing::error!(
-            table_id,
-            cause,
-            "cannot run this table: it is left untouched"
-        );
-        metrics::counter!("croupier_unreadable_tables_total").increment(1);
-        let refusal =
-            Refusal::unavailable("this server cannot run the table's game or its version")
-                .with("rule", link::UNREADABLE);
-        if self.loader.unreadable.len() < MAX_UNREADABLE {
-            self.loader.unreadable.insert(table_id, refusal.clone());
-        }
-        refusal
-    }
 }
 
 /// Pauses after a failure, so that the caller may try again at once.
-async fn patiently<T>(query: impl Future<Output = croupier_store::Result<T>>) -> Option<T> {
+pub async fn patiently<T>(query: impl Future<Output = croupier_store::Result<T>>) -> Option<T> {
     let outcome = query
         .await
         .inspect_err(|error| tracing::warn!(%error, "cannot read tables"));

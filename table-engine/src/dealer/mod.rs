@@ -12,6 +12,7 @@ mod shards;
 mod stakes;
 mod tables;
 mod timers;
+mod unreadable;
 mod watchers;
 
 use std::{

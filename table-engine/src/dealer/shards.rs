@@ -16,7 +16,7 @@ use crate::lease::{Held, Hold};
 pub struct Shards {
     /// 0 where a shard is not served.
     epochs: Epochs,
-    /// The last epoch that was served. None is served twice.
+    /// The highest epoch that was served. None up to it is served again, though a replica may offer one.
     ended: Epochs,
     /// Up to this epoch, what was done in memory may not be in the store, and is never shown.
     void: Epochs,
@@ -118,8 +118,8 @@ impl Dealer {
         for (shard, &hold) in held.shards.iter().enumerate() {
             let ended = self.shards.ended[shard];
             match hold {
-                Hold::Release(epoch) if epoch != ended => released.push((shard, epoch)),
-                Hold::Keep(epoch) if epoch != ended && epoch != self.shards.epochs[shard] => {
+                Hold::Release(epoch) if epoch > ended => released.push((shard, epoch)),
+                Hold::Keep(epoch) if epoch > ended && epoch != self.shards.epochs[shard] => {
                     self.discard_writes(shard, epoch - 1);
                     self.shards.epochs[shard] = epoch;
                     self.shards.outage_ended[shard] = self.now;
@@ -168,7 +168,7 @@ impl Dealer {
         for &(shard, epoch) in leases {
             // News of an old failure comes late from a staked commit.
             if [epoch, 0].contains(&self.shards.epochs[shard]) {
-                self.discard_writes(shard, epoch.max(self.shards.void[shard]));
+                self.discard_writes(shard, epoch);
             }
         }
         let served = leases
@@ -179,7 +179,7 @@ impl Dealer {
     }
 
     fn discard_writes(&mut self, shard: usize, up_to_epoch: i64) {
-        self.shards.void[shard] = up_to_epoch;
+        self.shards.void[shard] = up_to_epoch.max(self.shards.void[shard]);
         if (1..=up_to_epoch).contains(&self.open.epochs[shard]) {
             self.open.epochs[shard] = 0;
             self.open.writes.retain_shards(|other| other != shard);

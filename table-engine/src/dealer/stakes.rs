@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use croupier_proto::{Reason, Refusal, link::reply::Answer, shard_of};
+use croupier_proto::{Refusal, link::reply::Answer, shard_of};
 use croupier_store::{Backend, Staked, Store, Transfer};
 use croupier_table::Effects;
 
@@ -85,11 +85,7 @@ impl Dealer {
             match outcome.unwrap_or(Ok(Staked::Fenced)) {
                 Ok(Staked::Committed) => dealer.deliver(outputs),
                 Ok(Staked::NoChips) => {
-                    let message = format!(
-                        "the stake is {} chips, which is more than you have",
-                        -transfer.chips
-                    );
-                    let refusal = Refusal::new(Reason::NoChips, message);
+                    let refusal = Refusal::no_chips(-transfer.chips);
                     dealer.reply(link, call_id, table_id, Answer::Refusal(refusal.into()));
                 }
                 failure => dealer.after_commit(&epochs, failure.map(|_| 0)),

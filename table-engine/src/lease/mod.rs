@@ -14,15 +14,13 @@ use std::{
 };
 
 use croupier_proto::{SHARDS, stored::Catalog};
-use croupier_store::{Engine, Lease, Pulse, Result, Store};
+use croupier_store::{Beat, Engine, Lease, Pulse, Result, Store};
 use tokio::{sync::watch, time};
 
 use self::plan::{Member, plan};
 pub use self::signals::{Held, Hold, Signals, Standing};
 
 const BEATS_PER_LEASE: u32 = 6;
-/// By this beat, lobbies have seen the engine's row.
-const KNOWN_FROM_BEAT: i64 = 4;
 /// However often it is nudged.
 const LEAST_PAUSE: Duration = Duration::from_millis(10);
 
@@ -41,6 +39,7 @@ pub struct Keeper {
     peers: HashMap<i64, Peer>,
     /// When the last beat went through, unless one has failed since.
     last_beat: Option<Instant>,
+    is_unreached: bool,
 }
 
 struct Peer {
@@ -76,6 +75,7 @@ impl Keeper {
             pulse: None,
             peers: HashMap::new(),
             last_beat: None,
+            is_unreached: false,
         };
         let thread = std::thread::Builder::new().name("leases".into());
         thread.spawn(move || runtime.block_on(keeper.run()))?;
@@ -134,12 +134,20 @@ impl Keeper {
             return Ok(ControlFlow::Break(()));
         }
 
+        let is_unreached = own_row.is_unreached(&engines);
+        if !std::mem::replace(&mut self.is_unreached, is_unreached) && is_unreached {
+            tracing::warn!(
+                address = self.address,
+                "no lobby reaches this engine, so it takes no shards: check --advertise, the \
+                 cluster secret and the settings for TLS"
+            );
+        }
         let members = engines
             .iter()
-            .filter(|engine| !engine.leaving && shares(engine));
+            .filter(|engine| !engine.leaving && shares(engine) && !engine.is_unreached(&engines));
         let members = members.map(|engine| Member {
             engine_id: engine.engine_id,
-            known: engine.beat >= KNOWN_FROM_BEAT,
+            known: engine.is_known(),
             catalog: &self.peers[&engine.engine_id].catalog,
         });
         let owners: Vec<i64> = leases.iter().map(|lease| lease.engine_id).collect();
@@ -156,7 +164,7 @@ impl Keeper {
         let owned = leases.iter().filter(|lease| lease.engine_id == me).count();
         let ready = match self.address.is_empty() {
             true => owned == SHARDS,
-            false => own_row.beat >= KNOWN_FROM_BEAT,
+            false => own_row.is_known() && !is_unreached,
         };
         let standing = if ready && !leaving {
             Standing::Ready
@@ -189,11 +197,12 @@ impl Keeper {
                         .await?,
                 ),
             };
-            if let Some(pulse) = self
-                .store
-                .beat(engine_id, leaving, self.signals.tables())
-                .await?
-            {
+            let beat = Beat {
+                was_linked: self.signals.was_linked(),
+                leaving,
+                tables_in_memory: self.signals.tables(),
+            };
+            if let Some(pulse) = self.store.beat(engine_id, beat).await? {
                 return Ok((engine_id, pulse));
             }
             self.start_afresh();

@@ -2,7 +2,7 @@
 
 use croupier_proto::stored::Catalog;
 
-/// An engine that is not leaving.
+/// An engine that is neither leaving nor out of the lobbies' reach.
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub engine_id: i64,

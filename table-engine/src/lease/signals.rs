@@ -56,11 +56,12 @@ impl Held {
 
 /// To the keeper.
 pub struct Signals {
-    /// By shard: the last epoch under which the dealer will write no more.
+    /// By shard: up to this epoch, the dealer will write no more.
     spent: [AtomicI64; SHARDS],
     tables: AtomicUsize,
     dealer_seen: Mutex<Instant>,
     leaving: AtomicBool,
+    linked: AtomicBool,
     pub(super) wake: Notify,
 }
 
@@ -71,6 +72,7 @@ impl Default for Signals {
             tables: AtomicUsize::new(0),
             dealer_seen: Mutex::new(Instant::now()),
             leaving: AtomicBool::new(false),
+            linked: AtomicBool::new(false),
             wake: Notify::new(),
         }
     }
@@ -82,13 +84,13 @@ impl Signals {
     }
 
     pub fn spend(&self, shard: usize, epoch: i64) {
-        if self.spent[shard].swap(epoch, SeqCst) != epoch {
+        if self.spent[shard].fetch_max(epoch, SeqCst) < epoch {
             self.nudge();
         }
     }
 
     pub fn is_spent(&self, shard: usize, epoch: i64) -> bool {
-        self.spent[shard].load(SeqCst) == epoch
+        self.spent[shard].load(SeqCst) >= epoch
     }
 
     pub fn leave(&self) {
@@ -98,6 +100,14 @@ impl Signals {
 
     pub fn is_leaving(&self) -> bool {
         self.leaving.load(SeqCst)
+    }
+
+    pub fn note_link(&self) {
+        self.linked.store(true, SeqCst);
+    }
+
+    pub fn was_linked(&self) -> bool {
+        self.linked.load(SeqCst)
     }
 
     pub fn report(&self, tables: usize) {

@@ -43,6 +43,8 @@ pub enum Input {
     Rematch {
         player_id: i64,
         table_id: i64,
+        /// An earlier rematch that has been aborted, and so gives way.
+        replaces: Option<i64>,
     },
     /// The answer to a [`Think`]. It is dropped if the decision is no longer the AI's.
     Thought {
@@ -60,6 +62,23 @@ pub enum Input {
     Abort {
         reason: String,
     },
+}
+
+impl Input {
+    /// 0 where no player asks.
+    pub(crate) fn player_id(&self) -> i64 {
+        match self {
+            Self::Join { player, .. } => player.player_id,
+            Self::Leave { player_id }
+            | Self::AddBot { player_id, .. }
+            | Self::Turn { player_id, .. }
+            | Self::WakeUp { player_id }
+            | Self::Resign { player_id }
+            | Self::Say { player_id, .. }
+            | Self::Rematch { player_id, .. } => *player_id,
+            Self::Thought { .. } | Self::Tick | Self::Outage { .. } | Self::Abort { .. } => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,5 @@
 //! One change to a table, from its input to its step.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use croupier_proto::link::reply::Answer;
@@ -24,7 +23,9 @@ pub(crate) struct Change<'t> {
     pub effects: Effects,
     /// The state has changed, though perhaps with no event.
     pub dirty: bool,
-    once: u64,
+    pub once: u64,
+    /// Whose request it is; 0 for nobody's.
+    player_id: i64,
 }
 
 impl Table {
@@ -42,7 +43,7 @@ impl Table {
         let settings = Settings::check(rules, &new, creator_id, secrets, now)?;
         let mut table = Self {
             id: table_id,
-            rules,
+            rules: Some(rules),
             state: State::new(settings.slots),
             settings,
             base: None,
@@ -63,6 +64,7 @@ impl Table {
         let is_move = matches!(input, Input::Turn { .. });
         let once = if is_move { 0 } else { once };
         let mut change = Change::new(self, once, now);
+        change.player_id = input.player_id();
         if let Some(answer) = change.table.state.once.recall(once, change.age()) {
             change.effects.answer = answer;
             return Ok(change.effects);
@@ -85,6 +87,7 @@ impl<'t> Change<'t> {
             effects: Effects::default(),
             dirty: false,
             once,
+            player_id: 0,
         }
     }
 
@@ -107,7 +110,8 @@ impl<'t> Change<'t> {
             Input::Rematch {
                 player_id,
                 table_id,
-            } => self.rematch(player_id, table_id)?,
+                replaces,
+            } => self.rematch(player_id, table_id, replaces)?,
             Input::Thought {
                 slot,
                 decision_id,
@@ -133,8 +137,8 @@ impl<'t> Change<'t> {
         }));
         let state = match guarded {
             Ok(saved) => saved?,
-            Err(panic) => {
-                self.effects.fault = Some(format!("the game panicked: {}", message_of(&*panic)));
+            Err(_) => {
+                self.effects.fault = Some("the game panicked".to_owned());
                 self.table.game = None;
                 if !was_over {
                     self.abort(GAME_FAILED.to_owned());
@@ -161,7 +165,7 @@ impl<'t> Change<'t> {
 
     fn save(&mut self) -> Vec<u8> {
         let age = self.age();
-        (self.table.state.once).record(self.once, &self.effects.answer, age);
+        (self.table.state.once).record(self.once, self.player_id, &self.effects.answer, age);
         let had_base = self.table.base.is_some();
         let state = self.table.save();
         self.effects.info_changed |= had_base != self.table.base.is_some();
@@ -181,10 +185,4 @@ impl<'t> Change<'t> {
     pub fn touch_decision(&mut self, slot: Slot) {
         self.effects.decisions_changed |= 1 << slot;
     }
-}
-
-fn message_of(panic: &(dyn Any + Send)) -> &str {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    let literal = panic.downcast_ref::<&str>().copied();
-    formatted.or(literal).unwrap_or("no message")
 }

@@ -80,7 +80,8 @@ impl Change<'_> {
             Some((seed, _)) => Rng::seed_from_u64(*seed),
             None => Rng::from_seed(settings.seed),
         };
-        match (self.table.rules).start(&settings.options, settings.slots, rng, &mut events) {
+        let rules = self.table.rules.expect("a waiting table has its rules");
+        match rules.start(&settings.options, settings.slots, rng, &mut events) {
             Ok(game) => self.table.game = Some(game),
             Err(refused) => return self.abort(format!("the game no longer takes its {refused}")),
         }

@@ -16,6 +16,7 @@ mod holders;
 mod moves;
 mod once;
 mod record;
+mod salvage;
 mod scripts;
 mod seating;
 mod settings;
@@ -38,7 +39,8 @@ use state::State;
 /// A table, from its creation to its rematch.
 pub struct Table {
     id: i64,
-    rules: &'static dyn Rules,
+    /// `None` only for an aborted table of a game that this server lacks, or one about to be aborted.
+    rules: Option<&'static dyn Rules>,
     settings: Settings,
     /// The state at the start of the game, by which later ones are shortened.
     base: Option<Box<[u8]>>,

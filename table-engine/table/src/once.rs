@@ -1,5 +1,7 @@
 //! The answers to recent requests, so that a retry does nothing twice.
 
+use std::cmp::Reverse;
+
 use croupier_proto::link::{Empty, reply::Answer};
 use croupier_proto::time::Millis;
 use serde::{Deserialize, Serialize};
@@ -11,13 +13,13 @@ const KEPT_FOR_SECONDS: i64 = 600;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Answers(Vec<Answered>);
 
-/// The request's `once`, the table's age in seconds, and the slot if the answer was one.
+/// The request's `once`, its player, the table's age in seconds, and the slot if the answer was one.
 #[derive(Serialize, Deserialize)]
-struct Answered(u64, i64, Option<u32>);
+struct Answered(u64, i64, i64, Option<u32>);
 
 impl Answered {
     fn is_fresh(&self, age: Millis) -> bool {
-        (age / 1000).saturating_sub(self.1) <= KEPT_FOR_SECONDS
+        (age / 1000).saturating_sub(self.2) <= KEPT_FOR_SECONDS
     }
 }
 
@@ -31,11 +33,11 @@ impl Answers {
             .0
             .iter()
             .find(|a| once != 0 && a.0 == once && a.is_fresh(age))?;
-        Some(answered.2.map_or(Answer::Done(Empty {}), Answer::SlotIndex))
+        Some(answered.3.map_or(Answer::Done(Empty {}), Answer::SlotIndex))
     }
 
     /// Moves and rematches need no place here: each has a memory of its own.
-    pub fn record(&mut self, once: u64, answer: &Answer, age: Millis) {
+    pub fn record(&mut self, once: u64, player_id: i64, answer: &Answer, age: Millis) {
         self.0.retain(|answered| answered.is_fresh(age));
         let slot = match answer {
             _ if once == 0 || self.recall(once, age).is_some() => return,
@@ -43,9 +45,16 @@ impl Answers {
             Answer::SlotIndex(slot) => Some(*slot),
             _ => return,
         };
-        if self.0.len() >= MOST_KEPT {
-            self.0.remove(0);
+        self.0.push(Answered(once, player_id, age / 1000, slot));
+        if self.0.len() > MOST_KEPT {
+            self.0.remove(self.oldest_of_the_busiest());
         }
-        self.0.push(Answered(once, age / 1000, slot));
+    }
+
+    /// So that nobody's requests push out those of a quieter player.
+    fn oldest_of_the_busiest(&self) -> usize {
+        let share = |player_id| self.0.iter().filter(|a| a.1 == player_id).count();
+        let found = (0..self.0.len()).min_by_key(|&index| Reverse(share(self.0[index].1)));
+        found.unwrap_or_default()
     }
 }

@@ -48,7 +48,9 @@ impl Table {
             return Err(LoadError::Corrupt);
         }
         let rules = catalog.get(&settings.game);
-        let rules = rules.ok_or_else(|| LoadError::UnknownGame(settings.game.clone()))?;
+        if rules.is_none() && (game.is_some() || state.end.is_none()) {
+            return Err(LoadError::UnknownGame(settings.game));
+        }
         let loaded = catch_unwind(AssertUnwindSafe(|| {
             let mut table = Self {
                 id: table_id,
@@ -56,7 +58,10 @@ impl Table {
                 settings,
                 base: base.map(Box::from),
                 state,
-                game: game.map(|json| rules.load(json)).transpose()?,
+                game: rules
+                    .zip(game)
+                    .map(|(rules, json)| rules.load(json))
+                    .transpose()?,
                 next_index: step.next_index(),
                 out_of_step: false,
             };
@@ -104,7 +109,7 @@ pub fn plain_state<'a>(settings: &[u8], state: &'a [u8]) -> Result<Cow<'a, [u8]>
 }
 
 /// And what follows it.
-fn first_line(bytes: &[u8]) -> (&[u8], Option<&[u8]>) {
+pub(crate) fn first_line(bytes: &[u8]) -> (&[u8], Option<&[u8]>) {
     let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
     (parts.next().unwrap_or_default(), parts.next())
 }

@@ -14,8 +14,12 @@ use crate::drivers::{Holder, context};
 use crate::seating::LEARNER;
 
 impl Table {
+    fn book(&self) -> Option<&'static Book> {
+        self.rules?.scripts()
+    }
+
     pub(crate) fn tutorial(&self) -> Option<&'static (u64, Script)> {
-        let book = self.rules.scripts().filter(|_| self.settings.tutorial);
+        let book = self.book().filter(|_| self.settings.tutorial);
         book?.tutorial.as_ref()
     }
 
@@ -39,12 +43,12 @@ impl Table {
     pub(crate) fn refusal_hint(&self, rule: &str, keys: &[String]) -> Option<&'static str> {
         let keys = keys.iter().map(|key| key.trim());
         let words: Vec<&str> = [rule].into_iter().chain(keys).collect();
-        let hint = self.rules.scripts()?.refusals.pick(&Cue::refused(&words));
+        let hint = self.book()?.refusals.pick(&Cue::refused(&words));
         hint.copied()
     }
 
     fn watchers(&self, slot: Slot) -> Option<&'static Watchers<Deed>> {
-        let book = self.rules.scripts().filter(|_| !self.settings.tutorial)?;
+        let book = self.book().filter(|_| !self.settings.tutorial)?;
         Some(match self.state.seats[slot].person {
             Some(_) => &book.watchers,
             None => &book.remarks,
@@ -54,7 +58,7 @@ impl Table {
     /// Most events interest nobody, and go no further than this.
     fn is_of_interest(&self, event_type: &str) -> bool {
         let is_known = |book: &Book| book.vocabulary.has(CueKind::Event, event_type);
-        self.settings.tutorial || self.rules.scripts().is_some_and(is_known)
+        self.settings.tutorial || self.book().is_some_and(is_known)
     }
 
     /// If not, the slot's view need not be built for the rest of the cue.
@@ -69,6 +73,8 @@ impl Change<'_> {
         let slot = self.table.state.slot_of(player_id)?;
         self.table.require_not_over()?;
         self.with_scripts(|scripts| _ = scripts.say(context(slot), text));
+        // A line that is on show already is denied, and must stay so if the request is retried.
+        self.dirty = self.once != 0;
         Ok(())
     }
 
@@ -149,7 +155,7 @@ impl Change<'_> {
     fn with_scripts(&mut self, work: impl FnOnce(&mut Session<Deed, Audience>)) {
         let mut scripts = std::mem::take(&mut self.table.state.scripts);
         let mut audience = Audience {
-            book: self.table.rules.scripts(),
+            book: self.table.book(),
             state: &self.table.state,
             now: self.now,
             events: &mut self.events,

@@ -102,13 +102,25 @@ impl Change<'_> {
         Ok(())
     }
 
-    pub fn rematch(&mut self, player_id: i64, offered_id: i64) -> Result<(), Refusal> {
+    pub fn rematch(
+        &mut self,
+        player_id: i64,
+        offered_id: i64,
+        replaces: Option<i64>,
+    ) -> Result<(), Refusal> {
         let state = &mut self.table.state;
         state.slot_of(player_id)?;
         if state.end.is_none() {
             return Err(Refusal::new(Reason::GameState, "the game is not over"));
         }
-        if state.rematch.is_none() {
+        if self.table.rules.is_none() {
+            return Err(Refusal::new(
+                Reason::GameState,
+                "this game is no longer offered",
+            ));
+        }
+        if state.rematch.is_none() || state.rematch == replaces {
+            state.rematch = None;
             let mut new = self.table.settings.again();
             for (slot, seat) in state.seats.iter().enumerate() {
                 new.invited.extend(seat.player_id());

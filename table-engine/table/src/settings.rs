@@ -13,7 +13,7 @@ use crate::Secrets;
 const LEAST_TUTORIAL_TURN: Millis = 10 * 60_000;
 
 /// Stored once, as JSON. Every later release reads it: add fields with defaults, and change none.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub game: String,
     pub name: String,
@@ -52,6 +52,7 @@ impl Settings {
             let problem = "must be 0 where players or bots are seated at once";
             return Err(Refusal::invalid("stake", problem));
         }
+        let private = new.private || tutorial || !new.invited.is_empty();
         let least_turn = if tutorial { LEAST_TUTORIAL_TURN } else { 0 };
         Ok(Self {
             game: rules.name().to_owned(),
@@ -60,12 +61,16 @@ impl Settings {
             options: options.to_owned(),
             turn_time: new.turn_time_ms.max(least_turn),
             pace: new.pace_ms,
-            private: new.private || tutorial || !new.invited.is_empty(),
+            private,
             stake: new.stake,
             tutorial,
             creator,
             invited: new.invited.clone(),
-            invite_code: secrets.invite_code,
+            invite_code: if private {
+                secrets.invite_code
+            } else {
+                String::new()
+            },
             created: now,
             seed: secrets.seed,
         })

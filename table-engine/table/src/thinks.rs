@@ -71,7 +71,7 @@ impl Table {
             },
         };
         Some(Think {
-            game: self.rules.name(),
+            game: self.rules?.name(),
             slot: slot as u32,
             decision_id: self.state.seats[slot].decisions,
             strong,

@@ -9,6 +9,7 @@ on_both!(
     resigning_takes_the_lowest_free_place_and_the_ai_plays_on,
     everybody_asking_for_a_rematch_twice_gets_one_table,
     a_rematch_waits_unlisted_for_its_players_who_hear_of_it,
+    a_rematch_is_offered_only_by_who_can_pay_and_anew_once_aborted,
 );
 
 /// Follows the table in both ways, before and after `end`.
@@ -146,4 +147,26 @@ async fn a_rematch_waits_unlisted_for_its_players_who_hear_of_it(database: Datab
 
     assert_eq!(players[1].rematch(table_id).await.unwrap(), rematch);
     assert_played_through(&play_out(&players, rematch).await[0]);
+}
+
+async fn a_rematch_is_offered_only_by_who_can_pay_and_anew_once_aborted(database: Database) {
+    let server = serve(&database).start().await;
+    let players = server.guests(2).await;
+    let (winner, loser) = (&players[0], &players[1]);
+    let staked = CreateTableRequest {
+        stake: 600,
+        ..table_of("dice", "")
+    };
+    let table_id = seat(&players, staked).await;
+    loser.resign(table_id).await.unwrap();
+    refused(loser.rematch(table_id).await, "ERROR_NO_CHIPS");
+    assert_eq!(winner.info(table_id).await.rematch_table_id, None);
+
+    let first = winner.rematch(table_id).await.unwrap();
+    abort(&database, first).await;
+    let again = join_all([(); 2].map(|()| winner.rematch(table_id))).await;
+    let second = winner.info(table_id).await.rematch_table_id.unwrap();
+    assert!(again.into_iter().all(|answer| answer.unwrap() == second));
+    assert_eq!(winner.info(second).await.status(), TableStatus::Waiting);
+    assert_eq!(chips(&players).await, [1000, 400]);
 }

@@ -221,3 +221,21 @@ async fn a_table_that_nobody_fills_expires(database: Database) {
     assert!(player.listed(Default::default()).await.is_empty());
     refused(player.join(table_id).await, "ERROR_GAME_STATE");
 }
+
+#[tokio::test]
+async fn creating_names_no_code_for_a_public_table_and_no_table_for_a_refused_one() {
+    let server = serve(&Database::sqlite()).start().await;
+    let ann = server.guest("Ann").await;
+    let with_id = |game| CreateTableRequest {
+        request_id: "one".into(),
+        ..table_of(game, "")
+    };
+    let created = ann.create_table(with_id("dice")).await.unwrap();
+    assert_eq!(
+        created.invite_code + &created.table.unwrap().invite_code,
+        ""
+    );
+    invalid(ann.create_table(with_id("hearts")).await, "request_id");
+    let unknown = ann.create_table(table_of("dice", r#"{"x": 1}"#)).await;
+    assert_eq!(invalid(unknown, "options_json").get("table_id"), None);
+}

@@ -36,6 +36,7 @@ async fn a_panic_in_a_game_aborts_that_table_alone_and_returns_its_stakes(databa
         assert_eq!(chips(&players).await, before);
         assert!(server.log().contains(&table_id.to_string()));
     }
+    assert!(!server.log().contains("a secret"));
     assert_played_through(&play_out(&players, bystander).await[0]);
 }
 

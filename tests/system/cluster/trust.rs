@@ -11,6 +11,7 @@ use crate::harness::*;
 on_postgres!(
     neither_service_starts_without_a_secret,
     an_engine_serves_only_lobbies_that_hold_the_secret,
+    an_engine_that_no_lobby_reaches_is_unready_and_holds_no_shard,
     the_link_runs_on_tls_to_a_trusted_engine_alone,
     a_link_that_may_leave_the_machine_is_encrypted_unasked,
     a_link_takes_up_a_renewed_certificate_and_authority,
@@ -65,6 +66,33 @@ async fn an_engine_serves_only_lobbies_that_hold_the_secret(database: Database) 
         tonic::Code::Unimplemented
     );
     assert_eq!(database.number("SELECT count(*) FROM tables").await, 0);
+}
+
+async fn an_engine_that_no_lobby_reaches_is_unready_and_holds_no_shard(database: Database) {
+    let wrong_secret = engine(&database).flag("cluster-secret", format!("{SECRET}!"));
+    // It is there first, and so has every shard to give up.
+    let early = wrong_secret.start().await;
+    let mut cluster = Cluster::start(&database, 1, 1).await;
+    let nowhere = Port::reserve();
+    let late = engine(&database).flag("advertise", nowhere.address).spawn();
+    for stray in [&early, &late] {
+        until("the warning", async || {
+            stray.log().contains("no lobby reaches")
+        })
+        .await;
+        until("it to be unready", async || !stray.is_serving("").await).await;
+    }
+    cluster.settle().await;
+    let status = croupier(&["status", "--database", &database.url]).await;
+    assert_eq!(
+        String::from_utf8(status.stdout)
+            .unwrap()
+            .matches("unreached")
+            .count(),
+        2
+    );
+    let (players, table_id) = four_at_hearts(&cluster.lobbies[0]).await;
+    assert_played_through(&play_out(&players, table_id).await[0]);
 }
 
 /// A new authority, and a certificate from it, as `ca.pem`, `cert.pem` and `key.pem`.

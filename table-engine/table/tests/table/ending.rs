@@ -17,7 +17,7 @@ fn faulty(place: &str) -> Room {
 fn assert_aborted_cleanly(room: &Room) {
     let last = room.history.last().unwrap();
     assert_eq!(types(last).last(), Some(&"table_aborted"));
-    assert!(last.fault.as_ref().unwrap().contains("a secret fault"));
+    assert_eq!(last.fault.as_deref(), Some("the game panicked"));
     assert!(room.events().all(|e| !e.public_json.contains("secret")));
     assert_eq!(room.outcome(), Some((vec![(1, 0, 10), (2, 0, 10)], false)));
     assert_eq!(room.stored().status(), TableStatus::Aborted);
@@ -164,6 +164,7 @@ fn everybody_who_asks_for_a_rematch_gets_the_same_table() {
     let ask = |player_id, table_id| Input::Rematch {
         player_id,
         table_id,
+        replaces: None,
     };
     assert_eq!(reason(room.apply(ask(1, 500))), Reason::GameState);
     room.play_out();

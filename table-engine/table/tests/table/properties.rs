@@ -37,7 +37,7 @@ fn input() -> impl Strategy<Value = Input> {
         12 => id().prop_map(|player_id| Input::WakeUp { player_id }),
         1 => id().prop_map(|player_id| Input::Resign { player_id }),
         4 => id().prop_map(|player_id| Input::Say { player_id, text: "Hi".into() }),
-        1 => id().prop_map(|player_id| Input::Rematch { player_id, table_id: 5 }),
+        1 => id().prop_map(|player_id| Input::Rematch { player_id, table_id: 5, replaces: None }),
         6 => (id(), texts, 0..4u64).prop_map(|(id, text, decision)| turn(id, text, decision)),
     ]
 }

@@ -29,6 +29,18 @@ fn a_line_is_said_once_while_it_shows() {
 }
 
 #[test]
+fn a_line_that_was_denied_is_not_said_by_a_late_retry() {
+    let mut room = Room::full(auction(2));
+    let (player_id, text) = (1, "No".to_owned());
+    room.say(player_id, &text).unwrap();
+    let again = croupier_table::Input::Say { player_id, text };
+    room.apply_once(again.clone(), 7).unwrap();
+    room.pass(5000);
+    room.apply_once(again, 7).unwrap();
+    assert_eq!(room.data("said").len(), 1);
+}
+
+#[test]
 fn the_same_refused_move_twice_gets_a_hint_that_is_not_stored() {
     let mut room = Room::full(hearts());
     let hint = |room: &mut Room, text| {

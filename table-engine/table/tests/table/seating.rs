@@ -180,3 +180,15 @@ fn the_memory_of_requests_is_bounded() {
     assert!((1..=33).all(&mut say));
     assert_eq!((say(2), say(1)), (false, true));
 }
+
+#[test]
+fn the_requests_of_others_never_push_out_a_players_own() {
+    let mut room = Room::open(auction(3)).seat(2);
+    let mut say = |player_id, once: u64| {
+        let text = once.to_string();
+        let said = room.apply_once(Input::Say { player_id, text }, once);
+        said.unwrap().step.is_some()
+    };
+    assert!(say(1, 1) && (2..200).all(|once| say(2, once)));
+    assert_eq!((say(1, 1), say(2, 199)), (false, false));
+}

@@ -141,7 +141,7 @@ fn a_record_that_parses_but_does_not_fit_its_table_is_corrupt() {
 #[test]
 fn a_stored_answer_to_no_request_swallows_no_input() {
     let mut room = Room::full(auction(2));
-    room.table = load_edited(&room, |lines| lines[0]["once"] = json!([[0, 0, null]])).unwrap();
+    room.table = load_edited(&room, |lines| lines[0]["once"] = json!([[0, 0, 0, null]])).unwrap();
     assert!(room.pass(TURN).step.is_some());
 }
 

@@ -1,0 +1,67 @@
+//! The one table that follows an ended one.
+
+use croupier_proto::{
+    Reason, Refusal,
+    link::{Rematch, call::Request, reply::Answer},
+    v1::{JoinTableRequest, RematchRequest, RematchResponse, TableInfo, TableStatus},
+};
+
+use super::{Tables, check_table_id, unexpected};
+use crate::sessions::Caller;
+
+impl Tables {
+    pub async fn rematch(
+        &self,
+        caller: &Caller,
+        request: RematchRequest,
+    ) -> Result<RematchResponse, Refusal> {
+        self.limits.new_table(caller)?;
+        check_table_id(request.table_id)?;
+        let player_id = caller.player_id();
+        let mut ask = Rematch::default();
+        // For any other table, the engine has the refusal.
+        if let Some(parent) = self.store.table_info(request.table_id).await?
+            && parent.status().is_over()
+            && parent.slot_of(player_id).is_some()
+            && !self.has_rematch(&parent).await?
+        {
+            self.check_means(caller, parent.stake).await?;
+            ask.replaces = parent.rematch_table_id;
+        }
+        let asked = self.call(request.table_id, player_id, 0, Request::Rematch(ask));
+        let Answer::TableId(table_id) = asked.await? else {
+            return Err(unexpected());
+        };
+        let join = JoinTableRequest {
+            table_id,
+            invite_code: String::new(),
+        };
+        match self.join(caller, join).await {
+            Err(refusal) if refusal.reason != Reason::JoinedAlready => Err(refusal),
+            _ => Ok(RematchResponse { table_id }),
+        }
+    }
+
+    /// One that has expired, or was aborted otherwise, does not count.
+    async fn has_rematch(&self, parent: &TableInfo) -> Result<bool, Refusal> {
+        let Some(table_id) = parent.rematch_table_id else {
+            return Ok(false);
+        };
+        let rematch = self.store.table_info(table_id).await?;
+        Ok(rematch.is_some_and(|info| info.status() != TableStatus::Aborted))
+    }
+
+    /// Who could not sit down at a rematch does not offer one.
+    async fn check_means(&self, caller: &Caller, stake: i64) -> Result<(), Refusal> {
+        let mut permit = self.limits.another_seat(&self.store, caller, 0).await?;
+        permit.release(&self.store).await;
+        if stake > 0 {
+            self.collect_winnings().await?;
+            let player = self.store.player(caller.player_id()).await?;
+            if player.is_some_and(|player| player.chips < stake) {
+                return Err(Refusal::no_chips(stake));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! A table whose game or state this server cannot read. It can still be aborted, which frees its
+//! seats and returns its stakes.
+
+use croupier_proto::time::millis;
+use croupier_proto::v1::TableInfo;
+
+use crate::drivers::{Holder, Skill};
+use crate::record::first_line;
+use crate::settings::Settings;
+use crate::soundness::is_sound;
+use crate::state::{Person, State};
+use crate::{LoadError, Table};
+
+impl Table {
+    /// The seats of `info` with no game, fit only for [`Input::Abort`](crate::Input::Abort).
+    /// The base in `stored_settings` is kept, since the earlier steps are written against it.
+    pub fn salvage(
+        info: TableInfo,
+        stored_settings: &[u8],
+        next_index: u64,
+    ) -> Result<Self, LoadError> {
+        let (line, base) = first_line(stored_settings);
+        let settings = Settings::of(&info, serde_json::from_slice(line).ok());
+        if settings.slots > croupier_rules::Slots::MAX {
+            return Err(LoadError::Corrupt);
+        }
+        let mut state = State::new(settings.slots);
+        for slot in info.slots {
+            let index = slot.slot_index as usize;
+            let seat = state.seats.get_mut(index).ok_or(LoadError::Corrupt)?;
+            seat.person = (slot.player_id).map(|id| Person(id, slot.player_name, slot.registered));
+            let holder = match seat.person {
+                Some(_) => Holder::Player,
+                None => Holder::Bot(Skill::Simple),
+            };
+            state.request_holder(index, holder);
+        }
+        if !is_sound(&settings, &state, next_index) {
+            return Err(LoadError::Corrupt);
+        }
+        Ok(Self {
+            id: info.table_id,
+            rules: None,
+            settings,
+            base: base.map(Box::from),
+            state,
+            game: None,
+            next_index,
+            out_of_step: false,
+        })
+    }
+}
+
+impl Settings {
+    /// What the info shows counts. The rest comes from `stored`, if that could be read.
+    fn of(info: &TableInfo, stored: Option<Self>) -> Self {
+        Self {
+            game: info.game.clone(),
+            name: info.table_name.clone(),
+            slots: info.slot_count as usize,
+            options: info.options_json.clone(),
+            turn_time: info.turn_time.map_or(0, millis),
+            pace: info.pace.map_or(0, millis),
+            private: info.private,
+            stake: info.stake,
+            creator: info.creator_id,
+            invite_code: info.invite_code.clone(),
+            created: info.created_at(),
+            ..stored.unwrap_or_default()
+        }
+    }
+}
