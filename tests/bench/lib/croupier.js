@@ -17,7 +17,7 @@ async function startServer(command, options) {
   const flags = toFlags({ listen: "127.0.0.1:0", "metrics-listen": metrics, ...options });
   const env = { ...process.env, RUST_LOG: process.env.RUST_LOG ?? "warn" };
   const server = start(settings.serverCore, [settings.binary, command, ...flags], { env });
-  const [url] = (await server.nextLine()).match(/http:\/\/[\d.]+:\d+/);
+  const url = `http://${(await server.nextLine()).match(/[\d.]+:\d+/)[0]}`;
   /** The sum of a metric over its labels. */
   const metric = async (name) => {
     const text = await (await fetch(`http://${metrics}/metrics`)).text();
