@@ -6,9 +6,6 @@ database:
   existingSecret: croupier-database
 clusterSecret:
   existingSecret: croupier-cluster
-lobby:
-  args: [--retention=90d]
-  env: [{ name: CROUPIER_ALLOW_ORIGIN, value: "https://www.example.com" }]
 ingress:
   enabled: true
   className: traefik

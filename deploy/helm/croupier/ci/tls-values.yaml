@@ -3,6 +3,8 @@ database:
   caSecret: database-ca
 lobby:
   tlsSecret: lobby-tls
+  args: [--session-lifetime=7d]
+  env: [{ name: RUST_LOG, value: warn }]
   service: { type: LoadBalancer, port: 443 }
   autoscaling: { enabled: false }
 engine:
