@@ -59,19 +59,18 @@ fn prospects(game: &Backgammon) -> f32 {
 }
 
 fn needs(game: &Backgammon, slot: Slot) -> u32 {
-    match game.target_score {
-        1 => u32::MAX,
-        target => target.saturating_sub(game.scores[slot]),
-    }
+    game.target_score.saturating_sub(game.scores[slot])
 }
 
+/// In a single game the cube cannot change the places, but may raise the winnings.
 pub fn rate_double(game: &Backgammon) -> f32 {
-    match needs(game, game.turn) <= game.cube.value {
+    match game.target_score > 1 && needs(game, game.turn) <= game.cube.value {
         true => -1.0,
         false => prospects(game) - 0.5,
     }
 }
 
+/// It never passes where that would lose the match.
 pub fn rate_take(game: &Backgammon) -> f32 {
     match needs(game, game.turn) <= game.cube.value {
         true => 1.0,

@@ -64,3 +64,24 @@ fn the_simple_bot_beats_the_random_one_in_every_game() {
         assert!(wins.mean - 2.0 * wins.error > even, "{game}: {wins:?}");
     }
 }
+
+#[test]
+fn no_bot_gives_up_a_single_game_of_backgammon_by_passing_a_double() {
+    let mut doubles = 0;
+    for seed in 0..20 {
+        let (game, rng) = (&mut *start("backgammon", "", 2, seed), &mut rng(seed));
+        while let Some(slot) = game
+            .awaits()
+            .and_then(|awaits| awaits.slots().iter().next())
+        {
+            if game.stage() == "doubled" {
+                doubles += 1;
+                for level in [Level::Simple, Level::Strong] {
+                    assert_eq!(game.think(slot, level).unwrap()(seed, 1.0), ["take"]);
+                }
+            }
+            step(game, Level::Simple, rng);
+        }
+    }
+    assert!(doubles >= 10, "{doubles}");
+}
