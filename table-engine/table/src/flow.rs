@@ -139,6 +139,14 @@ impl Change<'_> {
         }
     }
 
+    pub fn cut_pauses_short(&mut self) {
+        while self.table.state.end.is_none() && matches!(self.table.awaits(), Some(Awaits::Pause)) {
+            self.table.state.stop_clock(Context::GLOBAL);
+            self.proceed();
+            self.await_next();
+        }
+    }
+
     fn all_declined(&self, slots: Slots) -> bool {
         let mut clocks = slots.iter().map(|s| self.table.state.clock(context(s)));
         clocks.all(|clock| clock == Some(Duty::Declined))

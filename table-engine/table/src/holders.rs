@@ -61,12 +61,22 @@ impl Change<'_> {
                 "you are out of the game already",
             ));
         }
+        if self.table.state.holder(slot) == Some(Holder::Resigned) {
+            return Err(Refusal::new(Reason::GameState, RESIGNED));
+        }
+        // What the game has only paused to show has happened already, and its result stands.
+        self.cut_pauses_short();
+        if !self
+            .table
+            .game_in_play()
+            .is_ok_and(|game| !game.is_out(slot))
+        {
+            return Ok(());
+        }
         let place = self.table.contenders() as u32;
         let state = &mut self.table.state;
         let was_awake = state.holder(slot) == Some(Holder::Player);
-        if !state.request_holder(slot, Holder::Resigned) {
-            return Err(Refusal::new(Reason::GameState, RESIGNED));
-        }
+        state.request_holder(slot, Holder::Resigned);
         state.resigned.push((slot, place));
         self.announce(Some(slot), Common::PlayerResigned {});
         self.touch_decision(slot);

@@ -8,6 +8,7 @@ on_both!(
     however_a_table_ends_each_stream_gets_one_final_event_and_closes,
     resigning_takes_the_lowest_free_place_and_the_ai_plays_on,
     everybody_asking_for_a_rematch_twice_gets_one_table,
+    resigning_in_the_last_pause_changes_no_result,
     a_rematch_waits_unlisted_for_its_players_who_hear_of_it,
     a_rematch_is_offered_only_by_who_can_pay_and_anew_once_aborted,
 );
@@ -169,4 +170,28 @@ async fn a_rematch_is_offered_only_by_who_can_pay_and_anew_once_aborted(database
     assert!(again.into_iter().all(|answer| answer.unwrap() == second));
     assert_eq!(winner.info(second).await.status(), TableStatus::Waiting);
     assert_eq!(chips(&players).await, [1000, 400]);
+}
+
+async fn resigning_in_the_last_pause_changes_no_result(database: Database) {
+    let server = serve(&database).start().await;
+    let players = server.guests(2).await;
+    let unhurried = CreateTableRequest {
+        stake: 100,
+        pace: Some(time::duration(60_000)),
+        ..table_of("backgammon", "")
+    };
+    let table_id = seat(&players, unhurried).await;
+    let first = players[0].state(table_id).await.current_slots[0] as usize;
+    let (loser, winner) = (&players[first], &players[1 - first]);
+    loser.make_a_move(table_id).await;
+    winner.turn(table_id, &["double"], 0).await.unwrap();
+    loser.turn(table_id, &["pass"], 0).await.unwrap();
+    assert_eq!(winner.state(table_id).await.stage_id, "scoring");
+
+    winner.resign(table_id).await.unwrap();
+    let won = winner.info(table_id).await.slots.remove(1 - first);
+    assert_eq!(
+        (won.place, won.winnings, won.resigned),
+        (Some(1), 25, false)
+    );
 }
