@@ -314,3 +314,22 @@ async fn tls_needs_a_certificate_that_is_trusted() {
         assert_ne!(trusting.guest("Ann").await.unwrap().player_id(), 0);
     }
 }
+
+#[tokio::test]
+async fn following_again_brings_the_decision_again_and_past_the_end_brings_an_end() {
+    let server = serve(&Database::sqlite()).start().await;
+    let players = server.guests(1).await;
+    let table_id = seat_with_bots(&players, hearts()).await;
+    let mut play = players[0].resuming(&[server.url()]).await.play();
+    for _ in 0..2 {
+        play.follow(from_start(table_id));
+        while !matches!(next_notice(&mut play).await.unwrap(), Notice::Decision(..)) {}
+    }
+
+    let end = players[0].play_out(table_id).await.len() as u64;
+    let mut play = players[0].resuming(&[server.url()]).await.play();
+    play.follow(cursor(table_id, end));
+    let notice = next_notice(&mut play).await.unwrap();
+    assert!(matches!(notice, Notice::Lost(_, refusal) if refusal.reason == Reason::GameState));
+    assert!(next_notice(&mut play).await.is_none());
+}

@@ -125,3 +125,12 @@ def test_a_refused_move_or_table_leaves_the_stream_open(croupier: Croupier) -> N
             if len(reasons) == 2:
                 play.unfollow(table_id)
     assert reasons == {Lost: Reason.PARAM_INVALID, Refused: Reason.ILLEGAL_MOVE}
+
+
+def test_following_again_brings_the_open_decision_again(croupier: Croupier) -> None:
+    with Client(croupier.url).guest("Ann") as ann:
+        table_id, play, offered = sit_for_one_hand(ann), ann.play(), []
+        for _ in range(2):
+            play.follow(table_id)
+            offered.append(next(n.decision.decision_id for n in play if isinstance(n, Decision)))
+        assert offered == [1, 1]

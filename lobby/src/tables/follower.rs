@@ -95,6 +95,18 @@ impl Follower {
         Ok(engines.notice_seats(&[self.player_id]).await?)
     }
 
+    /// So that with `mine`, a table whose cursor was refused is taken up from its start.
+    pub fn look_for_seats_again(&self) {
+        if self.is_mine {
+            let (engines, player_id) = (self.tables.engines.clone(), self.player_id);
+            tokio::spawn(async move { engines.notice_seats(&[player_id]).await });
+        }
+    }
+
+    pub fn follows(&self, table_id: i64) -> bool {
+        self.entries.contains_key(&table_id)
+    }
+
     /// Starts over, if the table is followed already.
     pub fn follow(&mut self, cursor: Cursor, origin: Origin) {
         self.last_serial += 1;

@@ -15,6 +15,7 @@ use super::{
     follower::{Follower, Progress},
     following::refused,
     lifeline::Lifeline,
+    reading::HISTORY_LOST,
 };
 use crate::{limits::MAX_FOLLOWED, sessions::Caller};
 
@@ -103,6 +104,16 @@ fn next_message(
                 ..
             } => Ok(refused(table_id, refusal)),
         };
+        if let Ok(NotifyUpdateResponse {
+            error: Some(error), ..
+        }) = &message
+            && error
+                .metadata
+                .get("rule")
+                .is_some_and(|rule| rule == HISTORY_LOST)
+        {
+            follower.look_for_seats_again();
+        }
         return Poll::Ready(Some(message));
     }
     Poll::Ready(None)

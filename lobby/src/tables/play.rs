@@ -7,7 +7,7 @@ use std::{
 };
 
 use croupier_proto::{
-    Refusal,
+    Reason, Refusal,
     link::{self, Empty},
     v1::{PlayRequest, PlayResponse, PlayResult, play_request::Request},
 };
@@ -103,7 +103,12 @@ impl Play {
             && let Poll::Ready(progress) = self.follower.poll(context)
         {
             match progress {
-                Progress::Message(message) => {
+                Progress::Message(mut message) => {
+                    // The stream stays open, so nothing else would show that no event is to come.
+                    if message.game_events.is_empty() && !self.follower.follows(message.table_id) {
+                        let over = || Refusal::new(Reason::GameState, "the game is over").into();
+                        message.error.get_or_insert_with(over);
+                    }
                     bytes += response
                         .tables
                         .push_mut(without_state(message))

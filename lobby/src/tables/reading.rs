@@ -20,14 +20,16 @@ fn check_index(field: &str, index: u64, picture: &Picture) -> Result<(), Refusal
     }
 }
 
+pub const HISTORY_LOST: &str = "history_lost";
+
 /// For a caller who holds events that the database has lost.
 pub fn history_lost() -> Refusal {
     let problem = "is past events that the server does not have: read the table afresh";
-    Refusal::invalid("from_index", problem).with("rule", "history_lost")
+    Refusal::invalid("from_index", problem).with("rule", HISTORY_LOST)
 }
 
 pub fn check_from_index(from_index: u64, picture: &Picture) -> Result<(), Refusal> {
-    check_index("from_index", from_index, picture).map_err(|past| past.with("rule", "history_lost"))
+    check_index("from_index", from_index, picture).map_err(|past| past.with("rule", HISTORY_LOST))
 }
 
 impl Tables {
@@ -41,7 +43,11 @@ impl Tables {
         let (Some(held), Some(index)) = (time, from_index.checked_sub(1)) else {
             return Ok(());
         };
-        let stored = self.backlogs.page(table_id, index..from_index).await?;
+        let stored = match self.backlogs.page(table_id, index..from_index).await {
+            // The lobby's picture can be ahead of a database that has just failed over.
+            Err(refusal) if refusal.is_not_found() => Vec::new(),
+            page => page?,
+        };
         match stored.first().map(|event| time::timestamp(event.time_ms)) == Some(held) {
             true => Ok(()),
             false => Err(history_lost()),

@@ -42,4 +42,16 @@ async fn a_client_that_holds_lost_events_is_told_however_far_the_table_has_got_s
         assert_eq!(rule_after(&held[0]).await, [None, None]);
         ann.say(table_id, line).await.unwrap();
     }
+
+    let tables = vec![Cursor {
+        last_event_time: held[1].time,
+        ..cursor(table_id, 2)
+    }];
+    let mine = ann.notify_events(NotifyEventsRequest { tables, mine: true });
+    let mut mine = mine.await.unwrap();
+    assert!(next(&mut mine).await.unwrap().error.is_some());
+    assert_eq!(
+        next(&mut mine).await.unwrap().game_events,
+        ann.history(table_id).await
+    );
 }

@@ -29,7 +29,9 @@ class Play:
 
     def follow(self, table: int | pb.Cursor) -> None:
         """Follows a table from its first event, or from a cursor."""
-        self._send(pb.PlayRequest(follow=self._cursors.add(table)))
+        cursor = self._cursors.add(table)
+        self._offered.pop(cursor.table_id, None)
+        self._send(pb.PlayRequest(follow=cursor))
 
     def unfollow(self, table_id: int) -> None:
         self._forget(table_id)

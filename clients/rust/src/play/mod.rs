@@ -61,6 +61,7 @@ impl Client {
 impl Play {
     /// Follows a table from the cursor's event on: see [`from_start`](crate::from_start).
     pub fn follow(&mut self, cursor: v1::Cursor) {
+        self.offered.remove(&cursor.table_id);
         self.cursors.insert(cursor.clone());
         self.outbox.send(Request::Follow(cursor));
     }
