@@ -47,8 +47,8 @@ reasons! {
     Unavailable "ERROR_UNAVAILABLE" Unavailable,
 }
 
-/// The `rule` that makes an invalid parameter NOT_FOUND.
 const OVERLOADED: &str = "overloaded";
+/// The `rule` that makes an invalid parameter NOT_FOUND.
 const NOT_FOUND: &str = "not_found";
 
 /// A refused request. It changed nothing, unless the reason is [`Reason::Unavailable`].

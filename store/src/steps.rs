@@ -4,7 +4,7 @@ use std::{borrow::Cow, io::Read};
 
 use croupier_proto::stored::{Event, Step, Steps};
 use prost::Message;
-use sqlx::{AnyConnection, Executor};
+use sqlx::{Any, AnyConnection, Executor, any::AnyArguments, query::Query};
 
 use crate::{Backend, Error, Result, Store, bounded};
 
@@ -14,7 +14,7 @@ const EVENTS_PER_PACK: i64 = 500;
 const COMPRESSION_LEVEL: i32 = 3;
 const MAX_PACK_BYTES: u64 = 1 << 30;
 
-/// [`Steps`] without its steps, which packing need not decode.
+/// [`Steps`] without its steps, to tell a packed row from a plain one.
 #[derive(Message)]
 struct Packing {
     #[prost(bytes, tag = "2")]
@@ -164,19 +164,26 @@ impl Store {
         let last = bounded(last.bind(table_id).fetch_optional(&self.reader())).await?;
         let (end, last_number): (i64, i64) = last.unwrap_or_default();
         for from in (0..=end).step_by(EVENTS_PER_PACK as usize) {
-            bounded(async {
+            let packed = bounded(async {
                 let mut transaction = self.begin().await?;
                 if !self.lock_ended(&mut transaction, table_id).await? {
                     return Ok(());
                 }
                 pack_run(&mut transaction, table_id, from, last_number).await?;
                 if from + EVENTS_PER_PACK > end {
-                    let done = sqlx::query("UPDATE tables SET due_at = NULL WHERE table_id = $1");
-                    done.bind(table_id).execute(&mut *transaction).await?;
+                    mark_packed(table_id).execute(&mut *transaction).await?;
                 }
                 Ok::<_, Error>(transaction.commit().await?)
-            })
-            .await?;
+            });
+            match packed.await {
+                // Packed, one bad step would spoil the good ones around it.
+                Err(Error::Corrupt(cause)) => {
+                    tracing::error!(table_id, cause, "a damaged table stays unpacked");
+                    let done = mark_packed(table_id);
+                    return bounded(done.execute(&self.writer())).await.map(drop);
+                }
+                outcome => outcome?,
+            }
         }
         Ok(())
     }
@@ -199,6 +206,10 @@ impl Store {
             .await?
             .is_some())
     }
+}
+
+fn mark_packed(table_id: i64) -> Query<'static, Any, AnyArguments> {
+    sqlx::query("UPDATE tables SET due_at = NULL WHERE table_id = $1").bind(table_id)
 }
 
 /// Makes one row of those that end in a run of events. Some may be packed already.
@@ -227,6 +238,9 @@ async fn pack_run(
         .iter()
         .map(|row| expand(&row.2))
         .collect::<Result<_>>()?;
+    for row in &plain {
+        Steps::decode(&**row)?;
+    }
     let packed = compress(&plain.concat()).map_err(corrupt)?;
     let row = Steps {
         packed,

@@ -58,7 +58,7 @@ pub struct Loader {
     /// Those that somebody waits for come first.
     wanted: VecDeque<i64>,
     due: VecDeque<i64>,
-    /// Left untouched in the store, until another engine has their shard.
+    /// Left untouched in the store, until another engine has their shard, or they are aborted.
     pub unreadable: FxHashMap<i64, Refusal>,
     is_loading: bool,
     is_polling: bool,
@@ -167,6 +167,7 @@ impl Dealer {
         );
         if shards == 0
             || self.shards.is_paused()
+            || self.links.is_empty()
             || self.loader.is_polling
             || !self.loader.due.is_empty()
         {

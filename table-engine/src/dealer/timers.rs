@@ -37,7 +37,7 @@ impl Dealer {
         }
     }
 
-    /// With no lobby linked, no player can move, so time stands still.
+    /// With no lobby linked, no player can move, so nothing rings. The first link ends an outage.
     pub(super) fn next_timer(&self) -> Option<Millis> {
         self.timers
             .first()

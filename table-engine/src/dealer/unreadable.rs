@@ -1,7 +1,7 @@
 //! Tables that this engine cannot run. They stay as they are, unless an operator aborts them.
 
 use croupier_proto::{
-    Refusal,
+    Reason, Refusal,
     link::{self, call::Request},
     shard_of,
 };
@@ -51,23 +51,33 @@ impl Dealer {
             }
             let waiters = dealer.loader.take(table_id);
             // In one go, so that nothing else meets a table that has seats but no game.
-            match dealer.salvage(table_id, remains.flatten()) {
-                true => dealer.on_call(link, call),
-                false => dealer.turn_away(Waiter::Call(link, call), refusal),
+            match dealer.salvage(table_id, remains) {
+                Ok(()) => dealer.on_call(link, call),
+                Err(obstacle) => {
+                    dealer.loader.unreadable.insert(table_id, refusal);
+                    dealer.turn_away(Waiter::Call(link, call), obstacle);
+                }
             }
             waiters.into_iter().for_each(|waiter| dealer.admit(waiter));
         });
     }
 
-    fn salvage(&mut self, table_id: i64, remains: Option<Remains>) -> bool {
-        let Some(remains) = remains.filter(|remains| !remains.info.status().is_over()) else {
-            return false;
-        };
-        let Ok(table) = Table::salvage(remains.info, &remains.settings, remains.next_index) else {
-            return false;
-        };
+    /// Only a failed read is worth another try.
+    fn salvage(&mut self, table_id: i64, read: Option<Option<Remains>>) -> Result<(), Refusal> {
+        let found = read.ok_or_else(|| Refusal::unavailable("the database is unavailable"))?;
+        let remains = found.ok_or_else(|| Refusal::no_such_table(table_id))?;
+        if remains.info.status().is_over() {
+            return Err(Refusal::new(Reason::GameState, "the game is over"));
+        }
+        let table = Table::salvage(
+            &self.catalog,
+            remains.info,
+            &remains.settings,
+            remains.next_index,
+        );
+        let table = table.map_err(|error| Refusal::new(Reason::GameState, error.to_string()))?;
         let resident = Resident::new(table, remains.number, None, self.now);
         self.tables.insert(table_id, resident);
-        true
+        Ok(())
     }
 }

@@ -39,7 +39,7 @@ pub enum Input {
         player_id: i64,
         text: String,
     },
-    /// Offers a fresh id. The answer is the one that was recorded first.
+    /// Offers a fresh id. The answer is the one that stands.
     Rematch {
         player_id: i64,
         table_id: i64,

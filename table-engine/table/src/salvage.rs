@@ -9,12 +9,13 @@ use crate::record::first_line;
 use crate::settings::Settings;
 use crate::soundness::is_sound;
 use crate::state::{Person, State};
-use crate::{LoadError, Table};
+use crate::{Catalog, LoadError, Table};
 
 impl Table {
     /// The seats of `info` with no game, fit only for [`Input::Abort`](crate::Input::Abort).
     /// The base in `stored_settings` is kept, since the earlier steps are written against it.
     pub fn salvage(
+        catalog: &Catalog,
         info: TableInfo,
         stored_settings: &[u8],
         next_index: u64,
@@ -40,7 +41,7 @@ impl Table {
         }
         Ok(Self {
             id: info.table_id,
-            rules: None,
+            rules: catalog.get(&settings.game),
             settings,
             base: base.map(Box::from),
             state,

@@ -41,6 +41,11 @@ async fn aborting_returns_the_stakes_whatever_cannot_be_read(database: Database)
     }
     assert_eq!(chips(&players).await, [1000, 1000]);
 
+    let unpacked = "SELECT count(*) FROM tables WHERE due_at IS NOT NULL";
+    until("packing to be done", async || {
+        database.number(unpacked).await == 0
+    })
+    .await;
     server.restart().await;
     let ann = players[0].at(&server.url());
     for &table_id in &tables {
