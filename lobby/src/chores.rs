@@ -30,6 +30,7 @@ pub struct Chores {
     pub matchmaker: Arc<Matchmaker>,
     pub settlement: Arc<Settlement>,
     pub retention: Option<Millis>,
+    pub session_lifetime: Millis,
     /// `None` while the database does not answer.
     pub pending: watch::Sender<Option<Pending>>,
 }
@@ -40,6 +41,7 @@ impl Chores {
         let delete_every = self
             .retention
             .map(|kept| Duration::from_millis(kept as u64));
+        let renew_every = Duration::from_millis(self.session_lifetime as u64 / 10);
         tokio::join!(
             self.poll(),
             self.after_each_poll("follow sign-outs", |pending| self
@@ -49,6 +51,13 @@ impl Chores {
             self.after_each_poll("abort tables", |pending| self.abort(pending)),
             self.after_each_poll("finish matches", |pending| self.finish_matches(pending)),
             every(POLL_EVERY, || async { self.sessions.expire() }),
+            // More often than the sweep, which drops the sessions of short visits.
+            every(renew_every.clamp(POLL_EVERY, SWEEP_EVERY / 2), || {
+                attempt(
+                    "renew tickets",
+                    self.sessions.renew_guests(self.session_lifetime),
+                )
+            }),
             every(SWEEP_EVERY, || async {
                 self.sessions.sweep();
                 self.limits.sweep();

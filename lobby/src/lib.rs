@@ -66,8 +66,7 @@ pub async fn run(
     let closing = CancellationToken::new();
     let limits = Arc::new(Limits::new(options.rate_limits));
     let reader = store.dedicated()?;
-    let sessions =
-        Arc::new(Sessions::new(store.clone(), reader.clone(), options.session_lifetime).await?);
+    let sessions = Arc::new(Sessions::new(store.clone(), reader.clone()).await?);
     let matchmaker = Matchmaker::new(
         store.clone(),
         engines.clone(),
@@ -105,11 +104,11 @@ pub async fn run(
         matchmaker: matchmaker.clone(),
         settlement,
         retention: options.retention,
+        session_lifetime: options.session_lifetime,
         pending,
     };
     let mut background = JoinSet::new();
     background.spawn(chores.run());
-    background.spawn(matchmaker.run());
     background.spawn(sessions.look_up());
 
     let lifetime = async {
@@ -121,7 +120,10 @@ pub async fn run(
         sleep(options.drain_time).await;
         closing.cancel();
     };
-    let serving = async { tokio::join!(lifetime, door::accept(door, listener, closing.clone())) };
+    let serving = async {
+        let door = door::accept(door, listener, closing.clone());
+        tokio::join!(lifetime, door, matchmaker.run())
+    };
     tokio::select! {
         _ = serving => Ok(()),
         // Without its chores a lobby would let banned players in, and look healthy.

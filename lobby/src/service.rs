@@ -23,6 +23,9 @@ use crate::{
     tables::Tables,
 };
 
+/// As long as browsers allow, since the ticket in it is renewed.
+const GUEST_COOKIE_LIFETIME: Millis = 400 * 24 * 3_600_000;
+
 type Answer<T> = Result<Response<T>, Status>;
 
 pub struct Lobby {
@@ -45,12 +48,11 @@ impl Lobby {
     ) -> Answer<Out> {
         self.show_change(session.player.as_ref());
         let ticket = session.ticket.clone();
-        self.with_cookie(
-            request,
-            &ticket,
-            self.accounts.session_lifetime,
-            message(Some(session)),
-        )
+        let lifetime = match &session.player {
+            Some(player) if !player.registered => GUEST_COOKIE_LIFETIME,
+            _ => self.accounts.session_lifetime,
+        };
+        self.with_cookie(request, &ticket, lifetime, message(Some(session)))
     }
 
     fn with_cookie<In, Out>(

@@ -71,8 +71,17 @@ CREATE TABLE queue (
     slot_count BIGINT NOT NULL,
     since BIGINT NOT NULL,
     fill_after BIGINT,
+    -- A digest of the request's id.
+    request BIGINT NOT NULL,
     -- Set once matched. The table exists when `matches` no longer has it.
     table_id BIGINT
+);
+
+-- Each player's latest match, for a retry of the request that led to it.
+CREATE TABLE matched (
+    player_id BIGINT PRIMARY KEY,
+    request BIGINT NOT NULL,
+    table_id BIGINT NOT NULL
 );
 
 -- Matches whose tables may not exist yet.

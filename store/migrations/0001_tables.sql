@@ -5,7 +5,7 @@ CREATE TABLE engines (
     address TEXT NOT NULL,
     release TEXT NOT NULL,
     beat BIGINT NOT NULL DEFAULT 0,
-    -- The beats since a lobby first reached it.
+    -- For how many beats some lobby has been linked to it or, if negative, none.
     linked_beats BIGINT NOT NULL DEFAULT 0,
     leaving BIGINT NOT NULL DEFAULT 0,
     tables_in_memory BIGINT NOT NULL DEFAULT 0

@@ -14,7 +14,7 @@ pub struct Engine {
     pub address: String,
     pub release: String,
     pub beat: i64,
-    /// The beats since a lobby first reached it.
+    /// For how many beats some lobby has been linked to it or, if negative, none.
     pub linked_beats: i64,
     pub leaving: bool,
     pub tables_in_memory: i64,
@@ -22,23 +22,26 @@ pub struct Engine {
 
 /// Lobbies find an engine within this many of its beats.
 const BEATS_TO_FIND: i64 = 4;
+/// A link that has broken gets longer, since giving up the shards has a cost.
+const BEATS_TO_RELINK: i64 = 40;
 
 impl Engine {
     pub fn is_known(&self) -> bool {
         self.beat >= BEATS_TO_FIND
     }
 
-    /// Lobbies reach another engine, but have never reached this one.
+    /// Lobbies reach another engine, but not this one.
     pub fn is_unreached(&self, all: &[Self]) -> bool {
         let is_reached = |other: &Self| other.linked_beats >= BEATS_TO_FIND && !other.leaving;
-        self.is_known() && self.linked_beats == 0 && all.iter().any(is_reached)
+        let never_linked = self.is_known() && self.linked_beats == -self.beat;
+        (never_linked || self.linked_beats <= -BEATS_TO_RELINK) && all.iter().any(is_reached)
     }
 }
 
 /// What an engine says of itself in a heartbeat.
 #[derive(Clone, Copy, Default)]
 pub struct Beat {
-    pub was_linked: bool,
+    pub is_linked: bool,
     pub leaving: bool,
     pub tables_in_memory: usize,
 }
@@ -95,14 +98,14 @@ impl Store {
         let server_started = self.backend.server_started();
         let update = sqlx::query_as(AssertSqlSafe(format!(
             "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3, \
-             linked_beats = linked_beats + $4 WHERE engine_id = $1 \
+             linked_beats = $4 + CASE WHEN linked_beats * $4 > 0 THEN linked_beats ELSE 0 END WHERE engine_id = $1 \
              RETURNING (SELECT CAST(sum(epoch) AS BIGINT) FROM shards), {server_started}"
         )));
         let update = update
             .bind(engine_id)
             .bind(i64::from(beat.leaving))
             .bind(beat.tables_in_memory as i64)
-            .bind(i64::from(beat.was_linked));
+            .bind(if beat.is_linked { 1i64 } else { -1 });
         let mut rows = bounded(update.fetch_all(&self.writer())).await?;
         Ok(rows.pop().map(|(epochs, server_started)| Pulse {
             epochs,

@@ -24,6 +24,8 @@ pub struct Wish {
     pub slot_count: u32,
     pub since: Millis,
     pub fill_after: Option<Millis>,
+    /// The same in a retry.
+    pub request: i64,
 }
 
 /// One lobby's side of a turn.
@@ -103,6 +105,16 @@ impl Store {
             .execute(&mut *connection)
             .await?;
         arrivals(turn).run_with_values(connection).await?;
+        if !turn.arrivals.is_empty() {
+            let retried = sqlx::query(
+                "UPDATE queue SET table_id = matched.table_id FROM matched WHERE lobby_id = $1 \
+                 AND matched.player_id = queue.player_id AND matched.request = queue.request",
+            );
+            retried
+                .bind(turn.lobby_id)
+                .execute(&mut *connection)
+                .await?;
+        }
         let closed = sqlx::query(AssertSqlSafe(format!(
             "DELETE FROM queue WHERE lobby_id = $2 AND NOT (place_id {})",
             self.backend.in_list()
@@ -128,11 +140,27 @@ impl Store {
         let assign = format!("UPDATE queue SET table_id = $2 WHERE player_id {in_list}");
         let players = made.table.players.iter().map(|player| player.player_id);
         let assign = sqlx::query(AssertSqlSafe(assign)).bind(self.backend.list(players));
-        assign
+        assign.bind(made.table_id).execute(&mut *connection).await?;
+        let remember = sqlx::query(
+            "INSERT INTO matched SELECT player_id, request, table_id FROM queue WHERE table_id = $1 \
+             ON CONFLICT (player_id) DO UPDATE SET request = excluded.request, table_id = excluded.table_id",
+        );
+        remember
             .bind(made.table_id)
             .execute(connection)
             .await
             .map(drop)
+    }
+
+    /// Takes a lobby's players out of the queue, but for those who have a match to come back to.
+    pub async fn leave_queue(&self, lobby_id: i64) -> Result<()> {
+        bounded(async {
+            let (mut transaction, _) = self.begin_in_turn(Counter::Queue).await?;
+            let delete = sqlx::query("DELETE FROM queue WHERE lobby_id = $1 AND table_id IS NULL");
+            delete.bind(lobby_id).execute(&mut *transaction).await?;
+            transaction.commit().await
+        })
+        .await
     }
 
     /// The oldest matches from before a time whose tables may not exist.
@@ -155,8 +183,12 @@ impl Store {
             let (mut transaction, _) = self.begin_in_turn(Counter::Queue).await?;
             for (table, ids) in [
                 ("queue", refused),
+                ("matched", refused),
                 ("matches", &[created, refused].concat()),
             ] {
+                if ids.is_empty() {
+                    continue;
+                }
                 let sql = format!(
                     "DELETE FROM {table} WHERE table_id {}",
                     self.backend.in_list()
@@ -185,11 +217,13 @@ fn arrivals(turn: &Turn) -> Insert {
             Column::integers(rows().map(|row| row.2.slot_count.into())),
             Column::integers(rows().map(|row| row.2.since)),
             Column::Integer(rows().map(|row| row.2.fill_after).collect()),
+            Column::integers(rows().map(|row| row.2.request)),
             Column::Integer(rows().map(|_| None).collect()),
         ],
         on_conflict: "ON CONFLICT (player_id) DO UPDATE SET place_id = excluded.place_id, \
             lobby_id = excluded.lobby_id, seen_at = excluded.seen_at, game = excluded.game, \
             slot_count = excluded.slot_count, since = excluded.since, fill_after = excluded.fill_after, \
+            request = excluded.request, \
             table_id = CASE WHEN queue.game = excluded.game AND queue.slot_count = excluded.slot_count \
             THEN queue.table_id END",
     }
@@ -199,7 +233,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
     let query = sqlx::query_as(AssertSqlSafe(format!(
         "SELECT player_id, name, {REGISTERED}, \
          (SELECT rating FROM ratings WHERE player_id = queue.player_id AND game = queue.game), \
-         game, slot_count, since, fill_after FROM queue JOIN players USING (player_id) \
+         game, slot_count, since, fill_after, request FROM queue JOIN players USING (player_id) \
          WHERE table_id IS NULL AND seen_at >= $1 AND banned = 0 ORDER BY since, player_id"
     )));
     let rows = query.bind(now - STALE_AFTER).fetch_all(connection).await?;
@@ -212,8 +246,19 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
         i64,
         Millis,
         Option<Millis>,
+        i64,
     )| {
-        let (player_id, player_name, registered, rating, game, slot_count, since, fill_after) = row;
+        let (
+            player_id,
+            player_name,
+            registered,
+            rating,
+            game,
+            slot_count,
+            since,
+            fill_after,
+            request,
+        ) = row;
         Candidate {
             player: link::Player {
                 player_id,
@@ -226,6 +271,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
                 slot_count: slot_count as u32,
                 since,
                 fill_after,
+                request,
             },
         }
     };

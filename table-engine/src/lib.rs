@@ -78,7 +78,8 @@ impl Engine {
     where
         S: Stream<Item = LinkRequest> + Send + 'static,
     {
-        self.signals.note_link();
+        let signals = self.signals.clone();
+        signals.link_opened();
         let (responses, outbox) = mpsc::channel(OUTBOX);
         let (traffic, link) = (self.traffic.clone(), LinkId::next());
         tokio::spawn(async move {
@@ -92,6 +93,7 @@ impl Engine {
                 }
                 traffic.send(Traffic::Request(link, request)).await.ok()?;
             }
+            signals.link_closed();
             traffic.send(Traffic::Closed(link)).await.ok()
         });
         ReceiverStream::new(outbox)

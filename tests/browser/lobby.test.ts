@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { findMatch } from "@croupier/client";
 import { button, link, myMove, region, tableIdOf } from "./play.ts";
 import { PHONE, Site } from "./site.ts";
 import { seat } from "./tables.ts";
@@ -117,4 +118,29 @@ test("names and chat that hold HTML show as text, and the page runs no inline sc
   const policy = (await fetch(site.server.url)).headers.get("content-security-policy") ?? "";
   assert.match(policy, /default-src 'self'/);
   assert.doesNotMatch(policy, /unsafe|\*/);
+});
+
+test("a search goes on through a restart of the server", async (t) => {
+  const site = await Site.open(t);
+  const rival = await site.guest("Bo");
+  const page = await site.visit("#/match/backgammon");
+  await page.getByLabel("Fill empty seats").selectOption("0");
+  await button(page, "Search").click();
+  await page.getByText("Looking for players").waitFor();
+  await site.server.kill();
+  await site.server.launch();
+  assert.equal(await findMatch(rival.lobby, { game: "backgammon" }), await tableIdOf(page));
+});
+
+test("a guest is asked before signing out for good", async (t) => {
+  const site = await Site.open(t);
+  const player = await site.guest("Ada");
+  const page = await site.visit("", { player });
+  await link(page, "Your profile").click();
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+  await button(page, "Sign out").click();
+  await asked;
+  await page.reload();
+  await button(page, "Sign out").waitFor();
+  assert.equal((await player.lobby.getPlayer({})).player?.playerName, "Ada");
 });

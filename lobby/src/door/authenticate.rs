@@ -11,7 +11,7 @@ use futures_util::future::Either;
 use http::{HeaderValue, header};
 use tower::Service;
 
-use super::{Answer, Call, Peer, Reply, renew::Renewal, routes::Route};
+use super::{Answer, Call, Peer, Reply, routes::Route};
 use crate::sessions::{
     Caller, Identity, dead_ticket,
     ticket::{self, Presented},
@@ -51,30 +51,17 @@ where
             let presented = Presented(String::from_utf8_lossy(ticket).into_owned());
             call.extensions_mut().insert(presented);
         }
-        let known = match door.sessions.cached(&hash) {
-            Some(caller) if !door.sessions.is_due_for_renewal(&caller) => {
-                return Either::Left(self.inner.call(identify(call, Ok(caller))));
-            }
-            Some(caller) => Ok(Some(caller)),
-            None => door
-                .limits
-                .anonymous_call(self.peer.client(&call))
-                .map(|()| None),
-        };
+        if let Some(caller) = door.sessions.cached(&hash) {
+            return Either::Left(self.inner.call(identify(call, Ok(caller))));
+        }
+        let allowed = door.limits.anonymous_call(self.peer.client(&call));
         let Self { peer, mut inner } = self.clone();
         Either::Right(Box::pin(async move {
-            let caller = match known {
-                Ok(Some(caller)) => Ok(caller),
-                Ok(None) => peer.door.sessions.load(hash).await,
+            let caller = match allowed {
+                Ok(()) => peer.door.sessions.load(hash).await,
                 Err(refusal) => Err(refusal),
             };
-            let renewal = (caller.as_ref().ok())
-                .and_then(|caller| Renewal::for_call(&peer.door, &call, caller));
-            let mut reply = inner.call(identify(call, caller)).await?;
-            if let Some(renewal) = renewal {
-                renewal.complete(&mut reply).await;
-            }
-            Ok(reply)
+            inner.call(identify(call, caller)).await
         }))
     }
 }

@@ -7,7 +7,6 @@ mod connections;
 mod deadline;
 pub mod origins;
 mod punctual;
-mod renew;
 mod report;
 mod routes;
 mod socket;

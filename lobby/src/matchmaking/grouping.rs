@@ -74,6 +74,7 @@ mod tests {
             player: Default::default(),
             rating: Some(rating),
             wish: Wish {
+                request: 0,
                 game,
                 slot_count,
                 since: 0,

@@ -26,6 +26,7 @@ use crate::{
     limits::HEARTBEAT_AFTER,
     limits::{Limits, SeatPermit, StreamPermit},
     sessions::{Caller, dead_ticket},
+    tables::once_for,
 };
 
 const MAX_FILL_AFTER: Millis = 24 * 3600 * 1000;
@@ -80,7 +81,7 @@ impl Matchmaker {
     ) -> Result<impl Stream<Item = Result<FindMatchResponse, Status>> + use<>, Refusal> {
         let permit = self.limits.open_stream(&caller)?;
         self.limits.new_table(&caller)?;
-        let wish = self.wish(request);
+        let wish = self.wish(&caller, request);
         let mut seat = self.limits.another_seat(&self.store, &caller, 0).await?;
         if wish.is_err() {
             seat.release(&self.store).await;
@@ -116,7 +117,7 @@ impl Matchmaker {
         }))
     }
 
-    fn wish(&self, request: &FindMatchRequest) -> Result<Wish, Refusal> {
+    fn wish(&self, caller: &Caller, request: &FindMatchRequest) -> Result<Wish, Refusal> {
         let game = games::find(&self.engines, &request.game)?;
         let (min, max) = (game.min_slots, game.max_slots);
         let slot_count = match request.slot_count {
@@ -131,7 +132,9 @@ impl Matchmaker {
         if fill_after.is_some_and(|after| !(0..=MAX_FILL_AFTER).contains(&after)) {
             return Err(Refusal::invalid("fill_after", "must be from 0 to 24 hours"));
         }
+        let method = format!("FindMatch {} {slot_count}", game.game);
         Ok(Wish {
+            request: once_for(&method, caller.player_id(), &request.request_id)? as i64,
             game: game.game,
             slot_count,
             since: time::now(),

@@ -23,26 +23,33 @@ use crate::games::{DEFAULT_PACE, DEFAULT_TURN_TIME};
 const TURN_EVERY: Duration = Duration::from_millis(250);
 /// Lets arrivals gather, and other lobbies have their turn.
 const TURN_GAP: Duration = Duration::from_millis(20);
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 const MAX_ARRIVALS: usize = 500;
 const MAX_MATCHES: usize = 100;
 /// By then, the lobby that made a match has created its table or has failed.
 const ORPHANED_AFTER: Millis = 2000;
 
 impl Matchmaker {
-    /// Stops as a crashed lobby would, leaving its places: a player who was matched at the last
-    /// moment and asks another lobby is then given that table, not a second one.
+    /// Runs until the lobby closes. Its streams end then, so nobody may be matched with them.
     pub async fn run(self: Arc<Self>) {
-        let mut lobby_id = rand::random();
+        let mut lobby_id = None;
+        self.closing
+            .run_until_cancelled(self.take_turns(&mut lobby_id))
+            .await;
+        if let Some(lobby_id) = lobby_id {
+            // Failing that, the places go stale, as those of a lobby that has crashed.
+            let _ = timeout(LEAVING_TIME, self.store.leave_queue(lobby_id)).await;
+        }
+    }
+
+    async fn take_turns(self: &Arc<Self>, lobby_id: &mut Option<i64>) {
         loop {
             if self.waiters.lock().is_empty() {
                 self.changed.notified().await;
             } else {
                 let _ = timeout(TURN_EVERY, self.changed.notified()).await;
             }
-            let turn = self.next_turn(lobby_id);
-            if self.closing.is_cancelled() {
-                return;
-            }
+            let turn = self.next_turn(*lobby_id.get_or_insert_with(rand::random));
             match self
                 .store
                 .take_turn(&turn, |queue| make_matches(&queue, turn.now))
@@ -57,8 +64,8 @@ impl Matchmaker {
                     waiters
                         .into_values()
                         .for_each(|waiter| waiter.end(Err(refusal.clone())));
-                    // For the same reason, the places stay, as those of a lobby that has gone.
-                    lobby_id = rand::random();
+                    // The places stay, for one who was matched at the last moment and asks again.
+                    *lobby_id = None;
                 }
             }
             sleep(TURN_GAP).await;

@@ -54,7 +54,6 @@ impl Cache {
             expires_at: stored.expires_at.into(),
             ended: Default::default(),
             used: true.into(),
-            renewing: false.into(),
             account,
         }));
         self.by_expiry.insert((stored.expires_at, hash));
@@ -64,6 +63,13 @@ impl Cache {
 
     pub fn tickets(&self) -> Vec<TicketHash> {
         self.sessions.keys().copied().collect()
+    }
+
+    /// Those of guests that expire before a time.
+    pub fn guests_tickets(&self, before: Millis) -> Vec<TicketHash> {
+        let due = self.by_expiry.range(..(before, TicketHash::default()));
+        let is_guest = |hash: &TicketHash| !self.sessions[hash].0.account.player.lock().registered;
+        due.map(|&(_, hash)| hash).filter(is_guest).collect()
     }
 
     pub fn tickets_of(&self, player_id: i64) -> &[TicketHash] {

@@ -23,8 +23,6 @@ pub(super) struct Session {
     pub ended: CancellationToken,
     /// Since the cache's last sweep.
     pub used: AtomicBool,
-    /// One of its calls is renewing it.
-    pub renewing: AtomicBool,
     pub account: Arc<Account>,
 }
 
@@ -55,15 +53,6 @@ impl Caller {
 
     pub fn usage(&self) -> &Usage {
         &self.0.account.usage
-    }
-
-    /// False if another call is at it.
-    pub fn begin_renewal(&self) -> bool {
-        !self.0.renewing.swap(true, Relaxed)
-    }
-
-    pub fn end_renewal(&self) {
-        self.0.renewing.store(false, Relaxed);
     }
 
     pub(super) fn touch(&self) -> Self {

@@ -7,7 +7,7 @@ mod cache;
 mod caller;
 pub mod ticket;
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
 use croupier_proto::{
     Refusal, link,
@@ -25,7 +25,6 @@ const MAX_LOOKUPS: usize = 10_000;
 type Lookup = (TicketHash, oneshot::Sender<Result<Caller, Refusal>>);
 
 pub struct Sessions {
-    pub lifetime: Millis,
     store: Store,
     /// On a connection that no crowd of other queries can hold up.
     reader: Store,
@@ -38,9 +37,8 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub async fn new(store: Store, reader: Store, lifetime: Millis) -> Result<Self, Error> {
+    pub async fn new(store: Store, reader: Store) -> Result<Self, Error> {
         Ok(Self {
-            lifetime,
             applied: store.pending().await?.into(),
             store,
             reader,
@@ -91,19 +89,6 @@ impl Sessions {
         }
     }
 
-    /// Once a guest's ticket has used up a tenth of its lifetime. Anybody else can sign in again.
-    pub fn is_due_for_renewal(&self, caller: &Caller) -> bool {
-        let left = caller.0.expires_at.load(Relaxed) - time::now();
-        left < self.lifetime - self.lifetime / 10 && !caller.0.account.player.lock().registered
-    }
-
-    pub async fn renew(&self, caller: &Caller) -> Result<(), Error> {
-        let (hash, expires_at) = (caller.0.hash, time::now() + self.lifetime);
-        self.store.renew_session(&hash, expires_at).await?;
-        let _applied = self.applied.lock().await;
-        self.read_again(vec![hash]).await
-    }
-
     pub async fn sign_out(&self, caller: &Caller) -> Result<(), Refusal> {
         self.store.end_session(&caller.0.hash).await?;
         self.cache.lock().end(&caller.0.hash);
@@ -143,6 +128,17 @@ impl Sessions {
                 Some(session) => self.cache.lock().refresh(hash, session),
                 None => self.cache.lock().end(&hash),
             }
+        }
+        Ok(())
+    }
+
+    /// Renews the tickets of guests who are here, once a tenth of the lifetime is gone: a guest has
+    /// no other way in. The new expiry reaches the cache as any change does.
+    pub async fn renew_guests(&self, lifetime: Millis) -> Result<(), Error> {
+        let expires_at = time::now() + lifetime;
+        let due = self.cache.lock().guests_tickets(expires_at - lifetime / 10);
+        for hash in due {
+            self.store.renew_session(&hash, expires_at).await?;
         }
         Ok(())
     }

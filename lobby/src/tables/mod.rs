@@ -111,7 +111,7 @@ fn fresh_once() -> u64 {
 }
 
 /// The same bits for the same request, on every lobby and in every release.
-fn once_for(method: &str, player_id: i64, request_id: &str) -> Result<u64, Refusal> {
+pub fn once_for(method: &str, player_id: i64, request_id: &str) -> Result<u64, Refusal> {
     check_id("request_id", request_id)?;
     if request_id.is_empty() {
         return Ok(fresh_once());

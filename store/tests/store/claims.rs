@@ -58,7 +58,7 @@ async fn a_claim_counts_until_it_is_released_or_runs_out(database: Database) {
 async fn a_place_in_the_queue_counts_as_a_seat(database: Database) {
     let (store, player_id) = (&database.store, guest(&database.store).await);
     let place =
-        format!("INSERT INTO queue VALUES ({player_id}, 1, 1, 0, 'race', 2, 0, NULL, NULL)");
+        format!("INSERT INTO queue VALUES ({player_id}, 1, 1, 0, 'race', 2, 0, NULL, 0, NULL)");
     database.execute(&place).await;
     assert!(!store.claim_seat(claim(player_id, 1), 1, 0).await.unwrap());
     assert!(

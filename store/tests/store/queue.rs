@@ -23,6 +23,7 @@ async fn turn(store: &Store, lobby_id: i64, arrival: Option<i64>, now: Millis) -
         slot_count: 2,
         since: now,
         fill_after: None,
+        request: lobby_id,
     };
     let arrivals = Vec::from_iter(arrival.map(|player_id| (player_id, lobby_id, wish)));
     let turn = Turn {

@@ -198,7 +198,7 @@ impl Keeper {
                 ),
             };
             let beat = Beat {
-                was_linked: self.signals.was_linked(),
+                is_linked: self.signals.is_linked(),
                 leaving,
                 tables_in_memory: self.signals.tables(),
             };

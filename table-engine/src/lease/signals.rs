@@ -61,7 +61,7 @@ pub struct Signals {
     tables: AtomicUsize,
     dealer_seen: Mutex<Instant>,
     leaving: AtomicBool,
-    linked: AtomicBool,
+    links: AtomicUsize,
     pub(super) wake: Notify,
 }
 
@@ -72,7 +72,7 @@ impl Default for Signals {
             tables: AtomicUsize::new(0),
             dealer_seen: Mutex::new(Instant::now()),
             leaving: AtomicBool::new(false),
-            linked: AtomicBool::new(false),
+            links: AtomicUsize::new(0),
             wake: Notify::new(),
         }
     }
@@ -102,12 +102,16 @@ impl Signals {
         self.leaving.load(SeqCst)
     }
 
-    pub fn note_link(&self) {
-        self.linked.store(true, SeqCst);
+    pub fn link_opened(&self) {
+        self.links.fetch_add(1, SeqCst);
     }
 
-    pub fn was_linked(&self) -> bool {
-        self.linked.load(SeqCst)
+    pub fn link_closed(&self) {
+        self.links.fetch_sub(1, SeqCst);
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.links.load(SeqCst) > 0
     }
 
     pub fn report(&self, tables: usize) {

@@ -12,6 +12,7 @@ on_postgres!(
     neither_service_starts_without_a_secret,
     an_engine_serves_only_lobbies_that_hold_the_secret,
     an_engine_that_no_lobby_reaches_is_unready_and_holds_no_shard,
+    an_engine_that_is_cut_off_gives_up_its_shards_until_it_is_reached_again,
     the_link_runs_on_tls_to_a_trusted_engine_alone,
     a_link_that_may_leave_the_machine_is_encrypted_unasked,
     a_link_takes_up_a_renewed_certificate_and_authority,
@@ -93,6 +94,29 @@ async fn an_engine_that_no_lobby_reaches_is_unready_and_holds_no_shard(database:
     );
     let (players, table_id) = four_at_hearts(&cluster.lobbies[0]).await;
     assert_played_through(&play_out(&players, table_id).await[0]);
+}
+
+async fn an_engine_that_is_cut_off_gives_up_its_shards_until_it_is_reached_again(
+    database: Database,
+) {
+    let mut cluster = Cluster::start(&database, 1, 1).await;
+    let port = Port::reserve();
+    let wire = Proxy::to(port.address).await;
+    let mut distant = engine(&database)
+        .flag("advertise", wire.address)
+        .spawn_on(port);
+    let has_shards = async |cluster: &Cluster| {
+        cluster
+            .owners()
+            .await
+            .contains(&Some(wire.address.to_string()))
+    };
+    distant.ready().await;
+    until("its share", async || has_shards(&cluster).await).await;
+    wire.refuse();
+    cluster.settle().await;
+    wire.heal();
+    until("its share again", async || has_shards(&cluster).await).await;
 }
 
 /// A new authority, and a certificate from it, as `ca.pem`, `cert.pem` and `key.pem`.

@@ -209,7 +209,11 @@ async fn an_expired_ticket_ends_its_streams_and_is_swept(database: Database) {
         .flag("session-lifetime", "5s")
         .start()
         .await;
-    let ann = server.guest("Ann").await;
+    let ann = server
+        .anonymous()
+        .register_as("Ann", PASSWORD)
+        .await
+        .unwrap();
     let mut stream = ann.listen().await.unwrap();
     refused(ending(&mut stream).await, "ERROR_AUTHORIZATION");
     refused(ann.knock().await, "ERROR_AUTHORIZATION");

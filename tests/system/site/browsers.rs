@@ -25,7 +25,7 @@ async fn the_cookie_works_for_our_own_and_listed_origins_only() {
     let (pair, attributes) = header(&signed_in, "set-cookie").split_once("; ").unwrap();
     assert_eq!(
         attributes,
-        "HttpOnly; SameSite=Strict; Path=/; Max-Age=2592000"
+        "HttpOnly; SameSite=Strict; Path=/; Max-Age=34560000"
     );
     let cookie = format!("theme=dark; {pair}");
     for (headers, allowed) in [
@@ -182,33 +182,27 @@ async fn a_studios_folder_takes_the_place_of_the_built_in_page() {
 }
 
 #[tokio::test]
-async fn a_guest_who_keeps_coming_keeps_their_ticket_and_cookie_but_nobody_else() {
+async fn a_guest_who_is_here_keeps_their_ticket_but_nobody_else() {
     let database = Database::sqlite();
-    let server = serve(&database).start().await;
+    let server = serve(&database)
+        .flag("session-lifetime", "8s")
+        .start()
+        .await;
     let browser = Browser::at(server.url());
     let signed_in = browser.sign_in(&[]).await;
-    let set_cookie = header(&signed_in, "set-cookie");
-    let cookie = [("cookie", set_cookie.split_once("; ").unwrap().0)];
-    let ann = server.anonymous().register_as("Ann", super::PASSWORD).await;
-    let soon = time::now() + 3_600_000;
-    let age = format!("UPDATE sessions SET expires_at = {soon}");
-    database.execute(&age).await;
+    let (cookie, attributes) = header(&signed_in, "set-cookie").split_once("; ").unwrap();
+    assert!(attributes.ends_with("Max-Age=34560000"), "{attributes}");
+    let knock = async || verdict(browser.knock(&[("cookie", cookie)]).await).await;
+    knock().await.unwrap();
 
-    ann.unwrap().knock().await.unwrap();
-    assert_eq!(
-        header(&browser.knock(&cookie).await, "set-cookie"),
-        set_cookie
-    );
-    assert!(
-        !browser
-            .knock(&cookie)
-            .await
-            .headers()
-            .contains_key("set-cookie")
-    );
-    let renewed = format!(
-        "SELECT count(*) FROM sessions WHERE expires_at > {}",
-        soon + 29 * 24 * 3_600_000
-    );
-    assert_eq!(database.number(&renewed).await, 1);
+    let ann = server
+        .anonymous()
+        .register_as("Ann", super::PASSWORD)
+        .await
+        .unwrap();
+    until("the later ticket to expire", async || {
+        ann.knock().await.is_err()
+    })
+    .await;
+    knock().await.unwrap();
 }

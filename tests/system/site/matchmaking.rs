@@ -14,6 +14,8 @@ use crate::harness::*;
 on_both!(
     bots_fill_the_table_after_the_time_asked_for,
     players_meet_those_nearest_in_rating,
+    a_retry_gets_the_table_that_the_first_try_was_given,
+    a_lobby_that_stops_takes_its_players_out_of_the_queue,
     a_match_that_its_lobby_left_undone_gets_its_table,
 );
 on_postgres!(
@@ -132,6 +134,32 @@ async fn bots_fill_the_table_after_the_time_asked_for(database: Database) {
     assert_eq!(info.status(), TableStatus::Playing);
     let seated: Vec<_> = info.slots.iter().map(|slot| slot.player_id).collect();
     assert_eq!(seated, [Some(ann.id), None, None]);
+}
+
+async fn a_retry_gets_the_table_that_the_first_try_was_given(database: Database) {
+    let mut server = serve(&database).start().await;
+    let ann = server.guest("Ann").await;
+    let ask = async |ann: &Player, request_id: &str| {
+        let request = FindMatchRequest {
+            fill_after: Some(time::duration(0)),
+            request_id: request_id.into(),
+            ..wish("dice")
+        };
+        table(ann.ask_for_match(request).await.unwrap()).await
+    };
+    let first = ask(&ann, "one").await;
+    server.restart().await;
+    let ann = ann.at(&server.url());
+    assert_eq!(ask(&ann, "one").await, first);
+    assert_ne!(ask(&ann, "two").await, first);
+    assert_ne!(ask(&ann, "").await, ask(&ann, "").await);
+}
+
+async fn a_lobby_that_stops_takes_its_players_out_of_the_queue(database: Database) {
+    let mut server = serve(&database).start().await;
+    let _waiting = queue(&server.guest("Ann").await, wish("dice")).await;
+    server.terminate().await;
+    assert_eq!(database.number("SELECT count(*) FROM queue").await, 0);
 }
 
 async fn players_meet_those_nearest_in_rating(database: Database) {

@@ -54,6 +54,12 @@ async function becomeGuest(): Promise<void> {
   adopt(session);
 }
 
+/** Asks first if the player is a guest, who could never come back. */
+export function mayLeaveAccount(): boolean {
+  const question = "You are a guest: your seats, chips and ratings will be lost for good. Go on?";
+  return me.peek()?.registered !== false || confirm(question);
+}
+
 export async function signOut(): Promise<void> {
   await croupier.lobby.signOut({});
   me.value = undefined;

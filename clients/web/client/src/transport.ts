@@ -11,11 +11,15 @@ interface Keyed {
   decisionId?: bigint;
 }
 
+/** `randomUUID` is missing from pages served over plain HTTP. */
+export function newRequestId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /** Gives a request an id if it takes one, so that the server can tell a retry from a second request. */
 function withRequestId<T extends object>(method: DescMethod, input: T): T {
   if (!method.input.field.requestId || (input as Keyed).requestId) return input;
-  // `randomUUID` is missing from pages served over plain HTTP.
-  return { ...input, requestId: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  return { ...input, requestId: newRequestId() };
 }
 
 function isSafeToRetry(method: DescMethod, { requestId, decisionId }: Keyed): boolean {

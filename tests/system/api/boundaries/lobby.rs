@@ -148,6 +148,7 @@ async fn matches(prober: &mut Prober, player: &Player) {
     };
     vary!(prober, player.find_match(FindMatchRequest { game in texts(), ..sound() }));
     vary!(prober, player.find_match(FindMatchRequest { slot_count in SIZES, ..sound() }));
+    vary!(prober, player.find_match(FindMatchRequest { request_id in texts(), ..sound() }));
     // A short wait would start a game while later calls are being judged.
     let waits = durations()
         .into_iter()

@@ -806,9 +806,12 @@ class FindMatchRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     SLOT_COUNT_FIELD_NUMBER: _builtins.int
     FILL_AFTER_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     slot_count: _builtins.int
     """The game's `min_slots`, when unset."""
+    request_id: _builtins.str
+    """A retry with the same value gets the table that an earlier try was given, and no second one."""
     @_builtins.property
     def fill_after(self) -> _duration_pb2.Duration:
         """Bots fill the table after this long; never, when unset."""
@@ -819,10 +822,11 @@ class FindMatchRequest(_message.Message):
         game: _builtins.str = ...,
         slot_count: _builtins.int = ...,
         fill_after: _duration_pb2.Duration | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fill_after", b"fill_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fill_after", b"fill_after", "game", b"game", "slot_count", b"slot_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fill_after", b"fill_after", "game", b"game", "request_id", b"request_id", "slot_count", b"slot_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -223,7 +223,7 @@ class LobbyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Rematch(self, request, context):
-        """Seats the caller at the one table that follows a finished one.
+        """Seats the caller at the table that follows a finished one: the same for all, unless it is aborted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -49,7 +49,7 @@ class LobbyServiceStub:
     FindMatch: _grpc.UnaryStreamMultiCallable[_lobby_pb2.FindMatchRequest, _lobby_pb2.FindMatchResponse]
     """Waits in the queue for as long as the stream is open; ends once the caller is seated."""
     Rematch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.RematchRequest, _lobby_pb2.RematchResponse]
-    """Seats the caller at the one table that follows a finished one."""
+    """Seats the caller at the table that follows a finished one: the same for all, unless it is aborted."""
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.GetLeaderboardRequest, _lobby_pb2.GetLeaderboardResponse]
     """Needs no ticket."""
 
@@ -178,7 +178,7 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _lobby_pb2.RematchRequest,
         context: _grpc.ServicerContext,
     ) -> _lobby_pb2.RematchResponse:
-        """Seats the caller at the one table that follows a finished one."""
+        """Seats the caller at the table that follows a finished one: the same for all, unless it is aborted."""
 
     @_abc_1.abstractmethod
     def GetLeaderboard(

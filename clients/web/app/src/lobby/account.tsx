@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { go } from "../route.ts";
 import { croupier } from "../server.ts";
-import { adopt, me } from "../session.ts";
+import { adopt, mayLeaveAccount, me } from "../session.ts";
 import { Form } from "../ui/action.tsx";
 import { Field } from "../ui/fields.tsx";
 
 export function Account(): VNode {
   const enter = (call: "signIn" | "register") => async (field: (name: string) => string) => {
+    if (call === "signIn" && !mayLeaveAccount()) return;
     adopt(await croupier.lobby[call]({ playerName: field("name"), password: field("password") }));
     go("#/");
   };

@@ -1,3 +1,4 @@
+import { findMatch } from "@croupier/client";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { gameNamed, pageOf } from "../games/catalog.ts";
@@ -51,13 +52,10 @@ function Queue({ search, leave }: { search: Search; leave: () => void }): VNode 
   useEffect(() => {
     const left = new AbortController();
     const fillAfter = fillSeconds > 0 ? { seconds: BigInt(fillSeconds) } : undefined;
-    async function wait(): Promise<void> {
-      for await (const { tableId } of croupier.lobby.findMatch({ game, slotCount, fillAfter }, left)) {
-        if (tableId) return location.replace(tableLink(tableId));
-      }
-      throw new Error("the search ended without a table");
-    }
-    wait().catch((cause: unknown) => left.signal.aborted || setError(cause));
+    findMatch(croupier.lobby, { game, slotCount, fillAfter }, left.signal).then(
+      (tableId) => location.replace(tableLink(tableId)),
+      (cause: unknown) => left.signal.aborted || setError(cause),
+    );
     return () => left.abort();
   }, [game, slotCount, fillSeconds]);
   if (error) return <Problem error={error} />;

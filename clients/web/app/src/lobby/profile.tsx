@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { pageOf } from "../games/catalog.ts";
 import { go } from "../route.ts";
 import { croupier } from "../server.ts";
-import { ensureSignedIn, me, refreshMe, signOut } from "../session.ts";
+import { ensureSignedIn, mayLeaveAccount, me, refreshMe, signOut } from "../session.ts";
 import { Action, Form } from "../ui/action.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Field } from "../ui/fields.tsx";
@@ -92,7 +92,7 @@ function Settings({ player }: { player: Player }): VNode {
             Register or sign in
           </a>
         )}
-        <Action run={() => signOut().then(() => go("#/"))}>Sign out</Action>
+        <Action run={async () => mayLeaveAccount() && signOut().then(() => go("#/"))}>Sign out</Action>
       </div>
     </section>
   );
