@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use croupier_proto::{
-    Reason, link,
-    time::Millis,
+    Reason, Refusal, link,
+    time::{self, Millis},
     v1::{lobby_service_server::LobbyService, *},
 };
 use croupier_store::Store;
@@ -70,6 +70,21 @@ impl Lobby {
             .metadata_mut()
             .insert("set-cookie", cookie.parse().expect("a ticket is ASCII"));
         Ok(response)
+    }
+
+    /// That of a guest for whom it is half used up. Renewing it any sooner would risk, for
+    /// everybody, overwriting the cookie of a sign-in that runs beside this call.
+    async fn cookie_to_renew<'r, In: Sync>(
+        &self,
+        request: &'r Request<In>,
+    ) -> Result<Option<&'r str>, Refusal> {
+        let guest = caller(request)?.player();
+        let half_used = time::now() - GUEST_COOKIE_LIFETIME / 2;
+        let is_due = !guest.registered
+            && !request.metadata().contains_key("authorization")
+            && self.store.is_older_than(guest.player_id, half_used).await?;
+        let ticket = request.extensions().get::<Presented>().filter(|_| is_due);
+        Ok(ticket.map(|Presented(ticket)| &**ticket))
     }
 
     fn show_change(&self, player: Option<&Player>) {
@@ -147,7 +162,11 @@ impl LobbyService for Lobby {
             .player_id
             .unwrap_or(caller(&request)?.player_id());
         let player = Some(self.accounts.player(player_id).await?);
-        Ok(GetPlayerResponse { player }.into())
+        let response = GetPlayerResponse { player };
+        match self.cookie_to_renew(&request).await? {
+            Some(ticket) => self.with_cookie(&request, ticket, GUEST_COOKIE_LIFETIME, response),
+            None => Ok(response.into()),
+        }
     }
 
     async fn update_player(

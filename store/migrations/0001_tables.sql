@@ -5,8 +5,9 @@ CREATE TABLE engines (
     address TEXT NOT NULL,
     release TEXT NOT NULL,
     beat BIGINT NOT NULL DEFAULT 0,
-    -- For how many beats some lobby has been linked to it or, if negative, none.
+    -- The beats at which some lobby was linked to it, and those since the last of them.
     linked_beats BIGINT NOT NULL DEFAULT 0,
+    unlinked_beats BIGINT NOT NULL DEFAULT 0,
     leaving BIGINT NOT NULL DEFAULT 0,
     tables_in_memory BIGINT NOT NULL DEFAULT 0
 );

@@ -14,8 +14,10 @@ pub struct Engine {
     pub address: String,
     pub release: String,
     pub beat: i64,
-    /// For how many beats some lobby has been linked to it or, if negative, none.
+    /// The beats at which some lobby was linked to it.
     pub linked_beats: i64,
+    /// Those since the last of them.
+    pub unlinked_beats: i64,
     pub leaving: bool,
     pub tables_in_memory: i64,
 }
@@ -32,9 +34,17 @@ impl Engine {
 
     /// Lobbies reach another engine, but not this one.
     pub fn is_unreached(&self, all: &[Self]) -> bool {
-        let is_reached = |other: &Self| other.linked_beats >= BEATS_TO_FIND && !other.leaving;
-        let never_linked = self.is_known() && self.linked_beats == -self.beat;
-        (never_linked || self.linked_beats <= -BEATS_TO_RELINK) && all.iter().any(is_reached)
+        let mut reached = all
+            .iter()
+            .filter(|other| other.linked_beats >= BEATS_TO_FIND && !other.leaving);
+        match self.linked_beats {
+            0 => self.is_known() && reached.next().is_some(),
+            // When every lobby is gone, no engine is worse off than another.
+            _ => {
+                self.unlinked_beats >= BEATS_TO_RELINK
+                    && reached.any(|other| other.unlinked_beats < BEATS_TO_RELINK / 2)
+            }
+        }
     }
 }
 
@@ -98,14 +108,15 @@ impl Store {
         let server_started = self.backend.server_started();
         let update = sqlx::query_as(AssertSqlSafe(format!(
             "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3, \
-             linked_beats = $4 + CASE WHEN linked_beats * $4 > 0 THEN linked_beats ELSE 0 END WHERE engine_id = $1 \
+             linked_beats = linked_beats + $4, unlinked_beats = (unlinked_beats + 1) * (1 - $4) \
+             WHERE engine_id = $1 \
              RETURNING (SELECT CAST(sum(epoch) AS BIGINT) FROM shards), {server_started}"
         )));
         let update = update
             .bind(engine_id)
             .bind(i64::from(beat.leaving))
             .bind(beat.tables_in_memory as i64)
-            .bind(if beat.is_linked { 1i64 } else { -1 });
+            .bind(i64::from(beat.is_linked));
         let mut rows = bounded(update.fetch_all(&self.writer())).await?;
         Ok(rows.pop().map(|(epochs, server_started)| Pulse {
             epochs,
@@ -125,9 +136,9 @@ impl Store {
 
     /// Oldest first.
     pub async fn engines(&self) -> Result<Vec<Engine>> {
-        let query = sqlx::query_as::<_, (i64, String, String, i64, i64, i64, i64)>(
-            "SELECT engine_id, address, release, beat, leaving, tables_in_memory, linked_beats \
-             FROM engines ORDER BY engine_id",
+        let query = sqlx::query_as::<_, (i64, String, String, i64, i64, i64, i64, i64)>(
+            "SELECT engine_id, address, release, beat, leaving, tables_in_memory, linked_beats, \
+             unlinked_beats FROM engines ORDER BY engine_id",
         );
         let rows = bounded(query.fetch_all(&self.reader())).await?;
         let engines = rows.into_iter().map(|row| Engine {
@@ -138,6 +149,7 @@ impl Store {
             leaving: row.4 != 0,
             tables_in_memory: row.5,
             linked_beats: row.6,
+            unlinked_beats: row.7,
         });
         Ok(engines.collect())
     }
@@ -179,5 +191,41 @@ impl Store {
             .map(|lease| lease.epoch * SHARDS as i64 + lease.shard as i64);
         let update = update.bind(backend.list(keys)).bind(engine_id);
         bounded(update.execute(&self.writer())).await.map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of two engines, each with its linked and unlinked beats, whether the first is unreached.
+    fn is_unreached(beats: [(i64, i64); 2]) -> bool {
+        let engines = beats.map(|(linked_beats, unlinked_beats)| Engine {
+            engine_id: 0,
+            address: String::new(),
+            release: String::new(),
+            beat: linked_beats + unlinked_beats,
+            linked_beats,
+            unlinked_beats,
+            leaving: false,
+            tables_in_memory: 0,
+        });
+        engines[0].is_unreached(&engines)
+    }
+
+    #[test]
+    fn an_engine_that_was_never_linked_stays_out_while_the_lobbies_are_away() {
+        assert!(!is_unreached([(0, 500), (0, 500)]));
+        assert!(!is_unreached([(0, 2), (500, 0)]));
+        for away in [0, 1, 500] {
+            assert!(is_unreached([(0, 1000), (500, away)]));
+        }
+    }
+
+    #[test]
+    fn one_that_was_linked_is_out_only_if_it_alone_has_long_been_cut_off() {
+        assert!(is_unreached([(500, 40), (500, 3)]));
+        assert!(!is_unreached([(500, 39), (500, 0)]));
+        assert!(!is_unreached([(500, 45), (500, 38)]));
     }
 }

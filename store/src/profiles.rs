@@ -1,6 +1,9 @@
 //! Reading players: one profile, a sign-in, the leaderboard.
 
-use croupier_proto::{time::timestamp, v1};
+use croupier_proto::{
+    time::{Millis, timestamp},
+    v1,
+};
 use sqlx::AssertSqlSafe;
 
 use crate::{Result, Store, bounded, players::Name};
@@ -44,6 +47,19 @@ impl Store {
             password_hash,
             banned: banned != 0,
         }))
+    }
+
+    pub async fn is_older_than(&self, player_id: i64, time: Millis) -> Result<bool> {
+        let query =
+            sqlx::query("SELECT player_id FROM players WHERE player_id = $1 AND created_at < $2");
+        let row = bounded(
+            query
+                .bind(player_id)
+                .bind(time)
+                .fetch_optional(&self.reader()),
+        )
+        .await?;
+        Ok(row.is_some())
     }
 
     /// The newest guests of exactly this name. It reads every player, so it is for operators only.

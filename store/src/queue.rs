@@ -106,14 +106,15 @@ impl Store {
             .await?;
         arrivals(turn).run_with_values(connection).await?;
         if !turn.arrivals.is_empty() {
-            let retried = sqlx::query(
-                "UPDATE queue SET table_id = matched.table_id FROM matched WHERE lobby_id = $1 \
-                 AND matched.player_id = queue.player_id AND matched.request = queue.request",
-            );
-            retried
-                .bind(turn.lobby_id)
-                .execute(&mut *connection)
-                .await?;
+            let retried = "UPDATE queue SET table_id = matched.table_id FROM matched WHERE lobby_id = $1 \
+                AND matched.player_id = queue.player_id AND matched.request = queue.request";
+            // A new request that has taken over a matched place may be retried too.
+            let inherited = "UPDATE matched SET request = queue.request FROM queue WHERE lobby_id = $1 \
+                AND matched.player_id = queue.player_id AND matched.table_id = queue.table_id";
+            for sql in [retried, inherited] {
+                let update = sqlx::query(sql).bind(turn.lobby_id);
+                update.execute(&mut *connection).await?;
+            }
         }
         let closed = sqlx::query(AssertSqlSafe(format!(
             "DELETE FROM queue WHERE lobby_id = $2 AND NOT (place_id {})",

@@ -47,7 +47,7 @@ where
         let Some(hash) = ticket::hash(ticket) else {
             return Either::Left(self.inner.call(identify(call, Err(dead_ticket()))));
         };
-        if let Route::Lobby("Register") = Route::of(&call) {
+        if let Route::Lobby("Register" | "GetPlayer") = Route::of(&call) {
             let presented = Presented(String::from_utf8_lossy(ticket).into_owned());
             call.extensions_mut().insert(presented);
         }

@@ -23,7 +23,7 @@ use crate::games::{DEFAULT_PACE, DEFAULT_TURN_TIME};
 const TURN_EVERY: Duration = Duration::from_millis(250);
 /// Lets arrivals gather, and other lobbies have their turn.
 const TURN_GAP: Duration = Duration::from_millis(20);
-const LEAVING_TIME: Duration = Duration::from_secs(1);
+const LEAVING_TIME: Duration = Duration::from_secs(3);
 const MAX_ARRIVALS: usize = 500;
 const MAX_MATCHES: usize = 100;
 /// By then, the lobby that made a match has created its table or has failed.

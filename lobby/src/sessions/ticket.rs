@@ -9,7 +9,7 @@ const PREFIX: &str = "crp_";
 const RANDOM_BYTES: usize = 32;
 const LENGTH: usize = PREFIX.len() + (RANDOM_BYTES * 8).div_ceil(6);
 
-/// The ticket that a request came with. Only `Register` is given it, to answer with.
+/// The ticket that a request came with. Only the calls that answer with it are given it.
 #[derive(Clone)]
 pub struct Presented(pub String);
 

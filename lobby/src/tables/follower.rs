@@ -95,11 +95,11 @@ impl Follower {
         Ok(engines.notice_seats(&[self.player_id]).await?)
     }
 
-    /// So that with `mine`, a table whose cursor was refused is taken up from its start.
-    pub fn look_for_seats_again(&self) {
+    /// With `mine`, a table whose history was lost is taken up from its start, if the seat is left.
+    pub fn start_over(&mut self, table_id: i64) {
+        self.ended.retain(|ended| ended.0 != table_id);
         if self.is_mine {
-            let (engines, player_id) = (self.tables.engines.clone(), self.player_id);
-            tokio::spawn(async move { engines.notice_seats(&[player_id]).await });
+            self.on_notice(table_id, 0);
         }
     }
 

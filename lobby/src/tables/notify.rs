@@ -105,14 +105,16 @@ fn next_message(
             } => Ok(refused(table_id, refusal)),
         };
         if let Ok(NotifyUpdateResponse {
-            error: Some(error), ..
+            table_id,
+            error: Some(error),
+            ..
         }) = &message
             && error
                 .metadata
                 .get("rule")
                 .is_some_and(|rule| rule == HISTORY_LOST)
         {
-            follower.look_for_seats_again();
+            follower.start_over(*table_id);
         }
         return Poll::Ready(Some(message));
     }

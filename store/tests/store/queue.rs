@@ -103,6 +103,8 @@ async fn a_player_who_comes_back_through_another_lobby_keeps_the_match(database:
     let (ann, _) = make_a_match(store).await;
     store.close_matches(&[TABLE], &[]).await.unwrap();
     assert_eq!(turn(store, 3, Some(ann), 5000).await.seated, [(3, TABLE)]);
+    let retry = turn(store, 3, Some(ann), 60_000).await;
+    assert_eq!(retry.seated, [(3, TABLE)]);
 }
 
 async fn a_refused_match_frees_its_places(database: Database) {

@@ -141,6 +141,7 @@ impl Change<'_> {
 
     pub fn cut_pauses_short(&mut self) {
         while self.table.state.end.is_none() && matches!(self.table.awaits(), Some(Awaits::Pause)) {
+            self.dirty = true;
             self.table.state.stop_clock(Context::GLOBAL);
             self.proceed();
             self.await_next();

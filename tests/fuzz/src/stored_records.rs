@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use croupier_proto::{link, stored::Step};
+use croupier_proto::{link, stored::Step, v1::TableInfo};
 use croupier_table::{Input, Millis, Table, plain_state};
 
 use crate::{
@@ -110,7 +110,7 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
 
 fn run(settings: &[u8], step: &Step) {
     let Ok(mut table) = Table::load(&CATALOG, 1, settings, step) else {
-        return;
+        return salvage(settings);
     };
     let info = table.info();
     let player_id = info.slots.iter().find_map(|slot| slot.player_id);
@@ -152,6 +152,20 @@ fn run(settings: &[u8], step: &Step) {
     assert!(table.status().is_over(), "an abort ends any table");
     assert_eq!(table.wake_at(), None, "an ended table has no timer");
     assert!(table.take_thinks(now).is_empty());
+}
+
+/// As an operator's abort does, with a table that cannot be loaded.
+fn salvage(settings: &[u8]) {
+    let info = TableInfo {
+        game: "dice".into(),
+        slot_count: 2,
+        ..TableInfo::default()
+    };
+    let mut table = Table::salvage(&CATALOG, info, settings, 0).unwrap();
+    let reason = String::new();
+    let step = table.apply(Input::Abort { reason }, 0, START).unwrap().step;
+    let reloaded = Table::load(&CATALOG, 1, &table.settings(), &step.unwrap());
+    assert!(reloaded.unwrap().status().is_over());
 }
 
 /// With what the engine reads of a table after each change.

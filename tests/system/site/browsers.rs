@@ -205,4 +205,12 @@ async fn a_guest_who_is_here_keeps_their_ticket_but_nobody_else() {
     })
     .await;
     knock().await.unwrap();
+
+    let visit = async || browser.knock(&[("cookie", cookie)]).await;
+    assert!(!visit().await.headers().contains_key("set-cookie"));
+    database.execute("UPDATE players SET created_at = 0").await;
+    assert_eq!(
+        header(&visit().await, "set-cookie"),
+        header(&signed_in, "set-cookie")
+    );
 }

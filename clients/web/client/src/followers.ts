@@ -73,6 +73,7 @@ export class Followers {
       else if (follower.tableId !== undefined) this.#refuse(follower, new Refusal(update.error));
       else {
         follower.cursors.delete(update.tableId);
+        if (update.error.metadata.rule === "history_lost") follower.ended.delete(update.tableId);
         this.#tell(() => follower.listener.update(update));
       }
     }
