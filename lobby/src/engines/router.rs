@@ -92,8 +92,13 @@ impl Link {
         }
     }
 
-    fn sheds_call(&mut self, now: Instant) -> bool {
-        let sheds = self.unanswered >= SHORT_QUEUE && self.sheds_until > Some(now);
+    /// Looks get more room: otherwise those who play would keep out those who come back to a table.
+    fn sheds_call(&mut self, call: &Call, now: Instant) -> bool {
+        let room = match call.request {
+            Some(Request::Look(_)) => 2 * SHORT_QUEUE,
+            _ => SHORT_QUEUE,
+        };
+        let sheds = self.unanswered >= room && self.sheds_until > Some(now);
         if sheds {
             self.sheds_until = Some(now + SHED_FOR);
         }
@@ -125,7 +130,9 @@ impl Router {
     pub fn submit(&mut self, mut call: Call) -> Result<oneshot::Receiver<Answer>, Refusal> {
         let (route, now) = (self.routes[shard_of(call.table_id)], Instant::now());
         let link = self.links.get_mut(&route.link);
-        if link.is_some_and(|link| link.sheds_call(now)) || self.calls.len() >= MAX_PENDING_CALLS {
+        if link.is_some_and(|link| link.sheds_call(&call, now))
+            || self.calls.len() >= MAX_PENDING_CALLS
+        {
             return Err(Refusal::overloaded());
         }
         self.last_id += 1;
@@ -343,6 +350,13 @@ mod tests {
         oldest.sent_at = Some(Instant::now() - 2 * SLOW_ANSWER);
         router.tend(true);
         assert!(router.submit(Call::default()).unwrap_err().is_overloaded());
+
+        let look = || Call {
+            request: Some(Request::Look(Default::default())),
+            ..Call::default()
+        };
+        let taken = (0..MAX_PENDING_CALLS).filter(|_| router.submit(look()).is_ok());
+        assert_eq!(taken.count(), SHORT_QUEUE);
     }
 
     #[test]
@@ -377,7 +391,7 @@ mod tests {
         assert!(refusal(&mut router, slow).is_some());
         let link = router.links.get_mut(&slow).unwrap();
         assert!(
-            !link.sheds_call(Instant::now() + SHED_FOR),
+            !link.sheds_call(&Call::default(), Instant::now() + SHED_FOR),
             "the crowd has gone"
         );
     }
