@@ -22,7 +22,7 @@ async fn running_servers_forget_what_the_replica_never_got() {
         postgres.replicate();
         late.join(table_id).await.unwrap();
 
-        postgres.fail_over();
+        postgres.fail_over().await;
         postgres.resume().await;
         cluster.settle().await;
 
@@ -66,7 +66,7 @@ async fn a_running_lobby_drops_lost_sessions_and_events_and_still_hears_of_bans(
         store.set_banned(players[1].id, true).await.unwrap();
         until("the ban", async || is_shut_out(&players[1]).await).await;
 
-        postgres.fail_over();
+        postgres.fail_over().await;
         postgres.resume().await;
         cluster.settle().await;
         until("the lost ticket to die", async || is_shut_out(&lost).await).await;

@@ -79,8 +79,11 @@ impl Postgres {
     }
 
     /// Puts the replica in the server's place. `resume` starts it.
-    pub fn fail_over(&mut self) {
+    pub async fn fail_over(&mut self) {
         self.crash();
+        // Pools trust a connection that worked within half a second. After a quicker failover,
+        // some calls would meet a dead one and be told to retry, which these tests do not.
+        tokio::time::sleep(std::time::Duration::from_millis(600)).await;
         let path = |name| self.folder.path().join(name);
         fs::rename(path("data"), path("lost")).unwrap();
         fs::rename(path("replica"), path("data")).unwrap();
