@@ -153,6 +153,13 @@ impl Store {
             .map(drop)
     }
 
+    /// The table that an earlier try of this wish was given.
+    pub async fn matched_table(&self, player_id: i64, wish: &Wish) -> Result<Option<i64>> {
+        let sql = "SELECT table_id FROM matched WHERE player_id = $1 AND request = $2";
+        let query = sqlx::query_scalar(sql).bind(player_id).bind(wish.request);
+        bounded(query.fetch_optional(&self.reader())).await
+    }
+
     /// Takes a lobby's players out of the queue, but for those who have a match to come back to.
     pub async fn leave_queue(&self, lobby_id: i64) -> Result<()> {
         bounded(async {

@@ -82,7 +82,7 @@ impl Matchmaker {
         let permit = self.limits.open_stream(&caller)?;
         self.limits.new_table(&caller)?;
         let wish = self.wish(&caller, request);
-        let mut seat = self.limits.another_seat(&self.store, &caller, 0).await?;
+        let mut seat = self.claim_seat(&caller, wish.as_ref().ok()).await?;
         if wish.is_err() {
             seat.release(&self.store).await;
         }
@@ -115,6 +115,23 @@ impl Matchmaker {
             let message = news.map(|table_id| FindMatchResponse { table_id });
             Some((message.map_err(Status::from), rest))
         }))
+    }
+
+    /// A retry needs no further seat, so it passes where its first try took the last one.
+    async fn claim_seat(
+        &self,
+        caller: &Caller,
+        wish: Option<&Wish>,
+    ) -> Result<SeatPermit, Refusal> {
+        let claim = |table_id| self.limits.another_seat(&self.store, caller, table_id);
+        let permit = claim(0).await;
+        if let (Err(refusal), Some(wish)) = (&permit, wish)
+            && refusal.reason == Reason::RateLimited
+            && let Some(table_id) = self.store.matched_table(caller.player_id(), wish).await?
+        {
+            return claim(table_id).await;
+        }
+        permit
     }
 
     fn wish(&self, caller: &Caller, request: &FindMatchRequest) -> Result<Wish, Refusal> {

@@ -8,13 +8,14 @@ use futures_util::{StreamExt, future::join_all, stream};
 use prost::Message;
 use tonic::Streaming;
 
-use super::ending;
+use super::{ending, outcome};
 use crate::harness::*;
 
 on_both!(
     bots_fill_the_table_after_the_time_asked_for,
     players_meet_those_nearest_in_rating,
     a_retry_gets_the_table_that_the_first_try_was_given,
+    a_retry_gets_its_table_where_the_first_try_took_the_last_seat,
     a_lobby_that_stops_takes_its_players_out_of_the_queue,
     a_match_that_its_lobby_left_undone_gets_its_table,
 );
@@ -30,6 +31,14 @@ fn wish(game: &str) -> FindMatchRequest {
     }
 }
 
+fn against_bots(request_id: &str) -> FindMatchRequest {
+    FindMatchRequest {
+        fill_after: Some(time::duration(0)),
+        request_id: request_id.into(),
+        ..wish("dice")
+    }
+}
+
 /// Returns once the place is stored.
 async fn queue(player: &Player, request: FindMatchRequest) -> Streaming<FindMatchResponse> {
     let mut stream = player.ask_for_match(request).await.unwrap();
@@ -42,6 +51,11 @@ async fn table(mut stream: Streaming<FindMatchResponse>) -> i64 {
     let table_id = next(&mut stream).await.unwrap().table_id.unwrap();
     assert_eq!(next(&mut stream).await, None);
     table_id
+}
+
+async fn match_at_once(player: &Player, request_id: &str) -> i64 {
+    let stream = player.ask_for_match(against_bots(request_id)).await;
+    table(stream.unwrap()).await
 }
 
 async fn a_thousand_players_through_two_lobbies_each_get_one_table(database: Database) {
@@ -139,20 +153,27 @@ async fn bots_fill_the_table_after_the_time_asked_for(database: Database) {
 async fn a_retry_gets_the_table_that_the_first_try_was_given(database: Database) {
     let mut server = serve(&database).start().await;
     let ann = server.guest("Ann").await;
-    let ask = async |ann: &Player, request_id: &str| {
-        let request = FindMatchRequest {
-            fill_after: Some(time::duration(0)),
-            request_id: request_id.into(),
-            ..wish("dice")
-        };
-        table(ann.ask_for_match(request).await.unwrap()).await
-    };
-    let first = ask(&ann, "one").await;
+    let first = match_at_once(&ann, "one").await;
     server.restart().await;
     let ann = ann.at(&server.url());
-    assert_eq!(ask(&ann, "one").await, first);
-    assert_ne!(ask(&ann, "two").await, first);
-    assert_ne!(ask(&ann, "").await, ask(&ann, "").await);
+    assert_eq!(match_at_once(&ann, "one").await, first);
+    assert_ne!(match_at_once(&ann, "two").await, first);
+    assert_ne!(match_at_once(&ann, "").await, match_at_once(&ann, "").await);
+}
+
+async fn a_retry_gets_its_table_where_the_first_try_took_the_last_seat(database: Database) {
+    let mut server = serve(&database).start().await;
+    let ann = [server.guest("Ann").await];
+    join_all((0..199).map(|_| seat(&ann, hearts()))).await;
+    let last = match_at_once(&ann[0], "one").await;
+
+    server.launch = serve(&database).without("rate-limits");
+    server.restart().await;
+    let ann = ann[0].at(&server.url());
+    assert_eq!(match_at_once(&ann, "one").await, last);
+    let another = outcome(ann.ask_for_match(against_bots("two")).await);
+    let refusal = refused(another, "ERROR_RATE_LIMITED");
+    assert_eq!(refusal.get("rule"), Some("tables"));
 }
 
 async fn a_lobby_that_stops_takes_its_players_out_of_the_queue(database: Database) {
