@@ -11,7 +11,7 @@ use croupier_rules::Catalog;
 use croupier_store::Store;
 
 use crate::{
-    admin, arena, catalog, conceal::conceal, environment::unread_variables, load, process, servers,
+    admin, arena, catalog, environment::unread_variables, load, process, redact::redact, servers,
     status,
 };
 
@@ -94,7 +94,7 @@ impl Cli {
                         ContextValue::String("***".into()),
                     );
                 }
-                eprint!("{}", conceal(&mistake.to_string()));
+                eprint!("{}", redact(&mistake.to_string()));
                 exit(mistake.exit_code())
             }
         }

@@ -21,11 +21,11 @@ mod admin;
 mod arena;
 mod catalog;
 mod cli;
-mod conceal;
 mod environment;
 mod load;
 mod observe;
 mod process;
+mod redact;
 mod servers;
 mod status;
 
@@ -42,7 +42,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
     match cli.run(catalog) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", conceal::conceal(&format!("{error:#}")));
+            eprintln!("error: {}", redact::redact(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

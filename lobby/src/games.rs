@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use croupier_proto::{Refusal, time::Millis, v1};
 
-use crate::Engines;
+use crate::cluster::Engines;
 
 pub const DEFAULT_TURN_TIME: Millis = 30_000;
 pub const DEFAULT_PACE: Millis = 700;

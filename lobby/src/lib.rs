@@ -3,22 +3,26 @@
 //! This crate is internal to Croupier and has no stable API: depend on `croupier`.
 
 mod accounts;
-mod chores;
-mod door;
-mod engines;
+mod api;
+mod auth;
+mod background;
+mod cluster;
 mod games;
 pub mod health;
 mod limits;
 mod matchmaking;
 mod options;
+mod origins;
 mod page;
+mod rate;
 mod ratings;
-mod seldom;
-mod service;
-mod sessions;
+mod refusals;
+mod server;
 mod settlement;
+mod streams;
 mod tables;
 mod text;
+mod wake_filter;
 
 use std::sync::Arc;
 
@@ -29,18 +33,20 @@ use tonic_health::server::HealthReporter;
 
 use self::{
     accounts::Accounts,
-    chores::Chores,
-    door::{Door, Routes, origins::Origins},
+    api::Lobby,
+    auth::Sessions,
+    background::Background,
     limits::Limits,
     matchmaking::Matchmaker,
-    service::Lobby,
-    sessions::Sessions,
+    origins::Origins,
+    server::{Routes, Server},
     settlement::Settlement,
     tables::Tables,
 };
+pub use croupier_proto::tls::use_ring;
+
 pub use self::{
-    door::use_ring,
-    engines::{Engines, LinkOptions, router},
+    cluster::{Engines, LinkOptions, router},
     options::Options,
 };
 
@@ -48,7 +54,7 @@ pub use self::{
 pub mod operator {
     pub use crate::{
         accounts::{names::clean as clean_name, passwords::generate as new_password},
-        sessions::ticket::generate as new_ticket,
+        auth::ticket::generate as new_ticket,
         text::line as clean_line,
     };
 }
@@ -96,7 +102,7 @@ pub async fn run(
     };
     let routes = Routes::new(lobby, tables.clone(), health.clone())?;
     let probes = health::HttpProbes::new(health.clone());
-    let door = Door::new(
+    let server = Server::new(
         &options,
         routes,
         tables.clone(),
@@ -106,7 +112,7 @@ pub async fn run(
     )?;
 
     let (pending, database) = watch::channel(None);
-    let chores = Chores {
+    let jobs = Background {
         store,
         reader,
         engines: engines.clone(),
@@ -120,7 +126,7 @@ pub async fn run(
         pending,
     };
     let mut background = JoinSet::new();
-    background.spawn(chores.run());
+    background.spawn(jobs.run());
     background.spawn(sessions.look_up());
 
     let lifetime = async {
@@ -133,12 +139,12 @@ pub async fn run(
         closing.cancel();
     };
     let serving = async {
-        let door = door::accept(door, listener, closing.clone());
-        tokio::join!(lifetime, door, matchmaker.run())
+        let server = server::accept(server, listener, closing.clone());
+        tokio::join!(lifetime, server, matchmaker.run())
     };
     tokio::select! {
         _ = serving => Ok(()),
-        // Without its chores a lobby would let banned players in, and look healthy.
+        // Without its background jobs a lobby would let banned players in, and look healthy.
         Some(Err(panic)) = background.join_next() => Err(panic.into()),
     }
 }

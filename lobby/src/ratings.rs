@@ -10,7 +10,7 @@ use skillratings::{
     weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team},
 };
 
-use crate::{Engines, games, page::Page, settlement::Settlement};
+use crate::{cluster::Engines, games, page::Page, settlement::Settlement};
 
 /// Beating a player who stands this far below proves nothing. Otherwise wins over new accounts,
 /// which cost nothing, would add up to any rating.

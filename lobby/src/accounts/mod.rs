@@ -23,12 +23,12 @@ use tokio::{sync::Semaphore, time::timeout};
 
 use self::{oidc::Issuer, passwords::Passwords};
 use crate::{
-    Options,
-    limits::MAX_ABOUT_CHARS,
-    sessions::{
+    auth::{
         Caller,
         ticket::{self, Presented},
     },
+    limits::MAX_ABOUT_CHARS,
+    options::Options,
     settlement::Settlement,
     text,
 };

@@ -13,7 +13,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
-use url::{Host, Url};
+use url::Url;
+
+use crate::options::parse_url;
 
 /// How long a key that the issuer has withdrawn goes on working.
 const KEY_LIFETIME: Duration = Duration::from_secs(300);
@@ -23,22 +25,6 @@ const FETCH_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_DOCUMENT_BYTES: usize = 1024 * 1024;
 const CLOCK_LEEWAY_SECONDS: u64 = 5;
 const MAX_SUBJECT_BYTES: usize = 255;
-
-/// Whoever can alter the keys on their way can sign in as anybody, so they need TLS.
-pub fn parse_url(text: &str) -> anyhow::Result<Url> {
-    let url = match text.contains("://") {
-        true => Url::parse(text)?,
-        false => Url::parse(&format!("https://{}", text.trim()))?,
-    };
-    let local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    let safe = url.scheme() == "https" || (url.scheme() == "http" && local);
-    ensure!(safe, "must be an https URL, unless it is on this machine");
-    Ok(url)
-}
 
 /// Only `sub` must be well formed. Issuers differ in the rest, which must not keep a player out.
 #[derive(Deserialize)]
@@ -81,7 +67,7 @@ impl Issuer {
     /// Asks nothing yet: an issuer that is down must not keep the lobby from starting.
     pub fn new(url: &Url, audiences: Vec<String>) -> anyhow::Result<Self> {
         ensure!(!audiences.is_empty(), "--oidc-audience names no audience");
-        crate::use_ring();
+        croupier_proto::tls::use_ring();
         let http = reqwest::Client::builder().timeout(FETCH_TIMEOUT);
         Ok(Self {
             url: url.as_str().trim_end_matches('/').to_owned(),

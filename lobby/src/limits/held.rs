@@ -4,7 +4,7 @@ use std::{collections::HashMap, net::IpAddr, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::rate::subscriber;
+use crate::rate::subscriber;
 
 #[derive(Clone, Default)]
 pub struct AddressCounts(Arc<Mutex<HashMap<IpAddr, usize>>>);

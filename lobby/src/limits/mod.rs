@@ -1,33 +1,24 @@
 //! Rates, quotas and sizes. Each lobby counts for itself, except seats and what tables cost.
 
 mod held;
-mod rate;
 mod rules;
 mod seats;
 mod tables;
 
-use std::{
-    net::IpAddr,
-    sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed},
-    time::Duration,
-};
+use std::{net::IpAddr, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use croupier_proto::Refusal;
-use tokio::sync::Mutex;
 use tonic::Code;
 
 use self::{
     held::AddressCounts,
-    rate::AddressBuckets,
     rules::{RULES, Rule},
 };
-pub use self::{
-    held::Held,
-    rate::Bucket,
-    rules::{Limit, Setting, rate},
-    seats::SeatPermit,
+pub use self::{held::Held, rules::Setting, seats::SeatPermit};
+use crate::{
+    auth::Caller,
+    rate::{AddressBuckets, Limit},
 };
-use crate::sessions::Caller;
 
 pub const MAX_REQUEST_BYTES: usize = 64 * 1024;
 pub const MAX_NAME_CHARS: usize = 32;
@@ -38,21 +29,6 @@ pub const HEARTBEAT_AFTER: Duration = Duration::from_secs(15);
 
 /// Cursors in the request that opens a stream.
 pub const MAX_FOLLOWED: usize = 1000;
-
-/// What one player has used, over all of their sessions on this lobby.
-#[derive(Default)]
-pub struct Usage {
-    calls: Bucket,
-    chat: Bucket,
-    new_tables: Bucket,
-    seat_changes: Bucket,
-    player_updates: Bucket,
-    streams: AtomicUsize,
-    /// From which they last asked for a table, as the store keeps it.
-    address: AtomicI64,
-    /// Claims wait here, not on the player's row, where each would hold a connection.
-    claiming: Mutex<()>,
-}
 
 pub struct Limits {
     /// By rule. `None` where it is lifted.
@@ -86,7 +62,7 @@ impl Limits {
         }
     }
 
-    /// The door charges this for each RPC; a Play stream charges it for each request.
+    /// The server charges this for each RPC; a Play stream charges it for each request.
     pub fn call(&self, caller: &Caller) -> Result<(), Refusal> {
         self.take(Rule::Calls, |limit| caller.usage().calls.take(limit))
     }

@@ -5,23 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use croupier_proto::{Reason, Refusal};
 
+use crate::rate::{Limit, rate};
+
 /// The longest time in which a rate may earn back its whole burst.
 const LONGEST_REFILL: Duration = Duration::from_secs(365 * 24 * 3600);
-
-/// A quota allows `most`. A rate allows `most` at once, and earns one back `every` so often.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    pub most: u32,
-    /// Zero for a quota.
-    pub every: Duration,
-}
-
-pub const fn rate(most: u32, every_ms: u64) -> Limit {
-    Limit {
-        most,
-        every: Duration::from_millis(every_ms),
-    }
-}
 
 const fn quota(most: u32) -> Limit {
     rate(most, 0)

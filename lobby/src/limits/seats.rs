@@ -6,7 +6,7 @@ use croupier_proto::{Refusal, TableId, time};
 use croupier_store::{Store, claims::Claim};
 
 use super::{Limits, Rule};
-use crate::sessions::Caller;
+use crate::auth::Caller;
 
 const CLAIM_WAIT: Duration = Duration::from_secs(5);
 

@@ -7,7 +7,7 @@ use croupier_proto::{PlayerId, Refusal, TableId, time};
 use croupier_store::{Store, usage::Usage};
 
 use super::{Limits, Rule};
-use crate::sessions::Caller;
+use crate::auth::Caller;
 
 const MEGABYTE: i64 = 1_000_000;
 

@@ -22,10 +22,11 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use crate::{
-    Engines, games,
+    auth::{Caller, dead_ticket},
+    cluster::Engines,
+    games,
     limits::HEARTBEAT_AFTER,
     limits::{Limits, SeatPermit, StreamPermit},
-    sessions::{Caller, dead_ticket},
     tables::idempotency_key,
 };
 

@@ -11,7 +11,7 @@ use croupier_store::{TableFilter, waiting::Part};
 use rustc_hash::FxHashSet;
 
 use super::Tables;
-use crate::{games, page::Page, ratings, sessions::Caller};
+use crate::{auth::Caller, games, page::Page, ratings};
 
 fn key(info: &TableInfo) -> [i64; 2] {
     [info.created_at(), info.table_id]

@@ -1,19 +1,11 @@
 //! The calls about tables: checked here, decided by the table's engine.
 
 mod backlogs;
-mod continuity;
-mod errands;
-mod follower;
-mod following;
-mod lifeline;
 mod listing;
 mod moves;
-mod notify;
-mod play;
 mod reading;
 mod rematch;
 mod seating;
-mod service;
 mod upkeep;
 
 use std::sync::Arc;
@@ -27,20 +19,23 @@ use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 
 use self::backlogs::Backlogs;
-pub use self::{lifeline::slow_reader, play::Play, upkeep::Attendance};
-use crate::{engines::Engines, limits::Limits, settlement::Settlement};
+pub use self::{
+    reading::{HISTORY_LOST, check_from_index, history_lost},
+    upkeep::Attendance,
+};
+use crate::{cluster::Engines, limits::Limits, settlement::Settlement};
 
 const MAX_ID_BYTES: usize = 128;
 
 #[derive(Clone)]
 pub struct Tables {
-    engines: Engines,
+    pub engines: Engines,
     store: Store,
-    limits: Arc<Limits>,
+    pub limits: Arc<Limits>,
     settlement: Arc<Settlement>,
-    backlogs: Backlogs,
+    pub backlogs: Backlogs,
     /// Ends every stream.
-    shutdown: CancellationToken,
+    pub shutdown: CancellationToken,
 }
 
 impl Tables {
@@ -62,7 +57,7 @@ impl Tables {
     }
 
     /// Queues the call at once. With a key, the table does it only once.
-    fn submit(
+    pub fn submit(
         &self,
         table_id: TableId,
         player_id: Option<PlayerId>,
@@ -90,7 +85,7 @@ impl Tables {
     }
 }
 
-fn check_table_id(table_id: TableId) -> Result<(), Refusal> {
+pub fn check_table_id(table_id: TableId) -> Result<(), Refusal> {
     match table_id.0 {
         1.. => Ok(()),
         0 => Err(Refusal::invalid("table_id", "is required")),
@@ -109,7 +104,7 @@ fn check_id(field: &str, id: &str) -> Result<(), Refusal> {
 }
 
 /// For a call with no request id, so that the lobby can still resend it.
-fn fresh_key() -> IdempotencyKey {
+pub fn fresh_key() -> IdempotencyKey {
     IdempotencyKey(rand::random::<u64>() | 1)
 }
 

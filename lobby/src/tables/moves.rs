@@ -11,7 +11,7 @@ use croupier_proto::{
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::{Tables, fresh_key, idempotency_key, unexpected};
-use crate::{sessions::Caller, text};
+use crate::{auth::Caller, text};
 
 const MAX_KEYS: usize = MOVE_LIMITS.0;
 const MAX_KEY_BYTES: usize = MOVE_LIMITS.1;
@@ -28,7 +28,7 @@ fn check_keys(keys: &[String]) -> Result<(), Refusal> {
 
 impl Tables {
     /// The request for the engine, if the move is well formed.
-    pub(super) fn turn_request(request: PlayerTurnRequest) -> Result<Request, Refusal> {
+    pub fn turn_request(request: PlayerTurnRequest) -> Result<Request, Refusal> {
         super::check_table_id(TableId(request.table_id))?;
         check_keys(&request.r#move)?;
         if request.r#move.is_empty() && request.decision_id == 0 {
@@ -40,7 +40,7 @@ impl Tables {
         }))
     }
 
-    pub(super) async fn turn(
+    pub async fn turn(
         &self,
         caller: &Caller,
         request: PlayerTurnRequest,
@@ -76,7 +76,7 @@ impl Tables {
     }
 
     /// Queues the call at once, so that it keeps its place among a stream's requests.
-    pub(super) fn prompt(
+    pub fn prompt(
         &self,
         caller: &Caller,
         request: BuildMoveRequest,
@@ -95,7 +95,7 @@ impl Tables {
         }))
     }
 
-    pub(super) async fn moves(
+    pub async fn moves(
         &self,
         caller: &Caller,
         request: ListMovesRequest,
@@ -132,7 +132,7 @@ impl Tables {
     }
 
     /// Queues the call at once, so that lines are said in the order sent.
-    pub(super) fn chat(
+    pub fn chat(
         &self,
         caller: &Caller,
         request: SayRequest,

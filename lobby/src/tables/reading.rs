@@ -1,4 +1,4 @@
-//! Looking at a table once: its picture from the engine, its history from the store.
+//! Looking at a table once: its snapshot from the engine, its history from the store.
 
 use croupier_proto::{
     PlayerId, Refusal, TableId,
@@ -9,12 +9,12 @@ use croupier_proto::{
 
 use super::{Tables, check_id, unexpected};
 use crate::{
-    engines::{Access, Picture},
+    cluster::{Access, Snapshot},
     ratings,
 };
 
-fn check_index(field: &str, index: u64, picture: &Picture) -> Result<(), Refusal> {
-    match picture.next_index {
+fn check_index(field: &str, index: u64, snapshot: &Snapshot) -> Result<(), Refusal> {
+    match snapshot.next_index {
         end if index > end => Err(Refusal::invalid(
             field,
             format_args!("is past the end: the table has {end} events"),
@@ -31,13 +31,13 @@ pub fn history_lost() -> Refusal {
     Refusal::invalid("from_index", problem).with("rule", HISTORY_LOST)
 }
 
-pub fn check_from_index(from_index: u64, picture: &Picture) -> Result<(), Refusal> {
-    check_index("from_index", from_index, picture).map_err(|past| past.with("rule", HISTORY_LOST))
+pub fn check_from_index(from_index: u64, snapshot: &Snapshot) -> Result<(), Refusal> {
+    check_index("from_index", from_index, snapshot).map_err(|past| past.with("rule", HISTORY_LOST))
 }
 
 impl Tables {
     /// Indexes are used again after a restore, but never at the same time as before.
-    pub(super) async fn check_last_event(
+    pub async fn check_last_event(
         &self,
         table_id: TableId,
         from_index: u64,
@@ -47,7 +47,7 @@ impl Tables {
             return Ok(());
         };
         let stored = match self.backlogs.page(table_id, index..from_index).await {
-            // The lobby's picture can be ahead of a database that has just failed over.
+            // The lobby's snapshot can be ahead of a database that has just failed over.
             Err(refusal) if refusal.is_not_found() => Vec::new(),
             page => page?,
         };
@@ -57,7 +57,7 @@ impl Tables {
         }
     }
 
-    async fn look(&self, table_id: TableId, look: Look) -> Result<Picture, Refusal> {
+    async fn look(&self, table_id: TableId, look: Look) -> Result<Snapshot, Refusal> {
         match self.call(table_id, None, None, Request::Look(look)).await? {
             Answer::Snapshot(snapshot) => Ok((*snapshot).into()),
             _ => Err(unexpected()),
@@ -65,22 +65,22 @@ impl Tables {
     }
 
     /// The table now, and the caller's slot, if they may look and `from_index` is not past its end.
-    pub(super) async fn picture(
+    pub async fn snapshot(
         &self,
         table_id: TableId,
         access: &Access,
         from_index: u64,
         views: bool,
-    ) -> Result<(Picture, Option<u32>), Refusal> {
+    ) -> Result<(Snapshot, Option<u32>), Refusal> {
         check_id("invite_code", &access.invite_code)?;
-        let picture = self.look(table_id, Look { views, step: None }).await?;
+        let snapshot = self.look(table_id, Look { views, step: None }).await?;
         // Who may not look learns nothing, not even how many events there are.
-        let viewer = picture.viewer(access)?;
-        check_from_index(from_index, &picture)?;
-        Ok((picture, viewer))
+        let viewer = snapshot.viewer(access)?;
+        check_from_index(from_index, &snapshot)?;
+        Ok((snapshot, viewer))
     }
 
-    pub(super) async fn table(
+    pub async fn table(
         &self,
         player_id: PlayerId,
         request: GetTableRequest,
@@ -97,14 +97,14 @@ impl Tables {
             spectate,
             invite_code,
         };
-        let (mut picture, viewer) = self
-            .picture(table_id, &access, 0, at_index.is_none())
+        let (mut snapshot, viewer) = self
+            .snapshot(table_id, &access, 0, at_index.is_none())
             .await?;
         if let Some(index) = at_index {
-            check_index("at_index", index.saturating_add(1), &picture)?;
+            check_index("at_index", index.saturating_add(1), &snapshot)?;
             let step = self.store.step_at(table_id, index).await?;
             let step = step.ok_or_else(|| Refusal::no_such_table(table_id.0))?;
-            picture = self
+            snapshot = self
                 .look(
                     table_id,
                     Look {
@@ -114,18 +114,18 @@ impl Tables {
                 )
                 .await?;
         }
-        let mut info = [picture.info(player_id)];
+        let mut info = [snapshot.info(player_id)];
         ratings::show_changes(&self.store, &self.settlement, &mut info).await?;
         Ok(GetTableResponse {
             game_info: info.into_iter().next(),
-            game_state: picture.state(viewer),
-            game_decision: Some(picture.decision(viewer)),
-            next_index: picture.next_index,
+            game_state: snapshot.state(viewer),
+            game_decision: Some(snapshot.decision(viewer)),
+            next_index: snapshot.next_index,
         })
     }
 
     /// GetUpdate, or without `views` GetEvents.
-    pub(super) async fn poll(
+    pub async fn poll(
         &self,
         player_id: PlayerId,
         request: GetUpdateRequest,
@@ -144,22 +144,22 @@ impl Tables {
             spectate,
             invite_code,
         };
-        let (picture, viewer) = self.picture(table_id, &access, from_index, views).await?;
+        let (snapshot, viewer) = self.snapshot(table_id, &access, from_index, views).await?;
         self.check_last_event(table_id, from_index, last_event_time)
             .await?;
         let events = self
             .backlogs
-            .page(table_id, from_index..picture.next_index)
+            .page(table_id, from_index..snapshot.next_index)
             .await?;
         let game_events: Vec<Event> = (from_index..)
             .zip(&events)
             .map(|(index, event)| event.seen_by(viewer, index))
             .collect();
         let next_index = from_index + game_events.len() as u64;
-        let more = next_index < picture.next_index;
+        let more = next_index < snapshot.next_index;
         Ok(GetUpdateResponse {
-            game_state: picture.state(viewer).filter(|_| !more),
-            game_decision: (!more).then(|| picture.decision(viewer)),
+            game_state: snapshot.state(viewer).filter(|_| !more),
+            game_decision: (!more).then(|| snapshot.decision(viewer)),
             game_events,
             next_index,
             more,

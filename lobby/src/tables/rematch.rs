@@ -7,7 +7,7 @@ use croupier_proto::{
 };
 
 use super::{Tables, check_table_id, unexpected};
-use crate::sessions::Caller;
+use crate::auth::Caller;
 
 impl Tables {
     pub async fn rematch(

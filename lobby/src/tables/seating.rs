@@ -14,8 +14,8 @@ use croupier_proto::{
 
 use super::{Tables, check_id, fresh_key, idempotency_key, unexpected};
 use crate::{
+    auth::Caller,
     games::{self, DEFAULT_PACE, DEFAULT_TURN_TIME},
-    sessions::Caller,
     text,
 };
 

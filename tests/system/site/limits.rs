@@ -50,7 +50,7 @@ async fn exhaust(rule: &str, burst: usize, call: impl AsyncFn() -> Answer<()>) {
 }
 
 /// An empty request counts against the rate, and costs the test no hash or query.
-async fn try_door(browser: &Browser, method: &str, headers: Headers<'_>) -> Answer<()> {
+async fn try_signing_in(browser: &Browser, method: &str, headers: Headers<'_>) -> Answer<()> {
     verdict(browser.call(method, headers, frame(&[])).await).await
 }
 
@@ -65,7 +65,7 @@ async fn an_address_has_a_rate_which_its_own_headers_cannot_escape() {
     ] {
         exhaust(rule, burst, async || {
             let invented = format!("192.0.2.{}", rand::random::<u8>());
-            try_door(&browser, method, &[("x-forwarded-for", &invented)]).await
+            try_signing_in(&browser, method, &[("x-forwarded-for", &invented)]).await
         })
         .await;
     }
@@ -81,7 +81,7 @@ async fn clients_of_a_trusted_proxy_are_counted_apart() {
     let browser = Browser::at(server.url());
     for client in ["192.0.2.1", "192.0.2.1, 192.0.2.2"] {
         exhaust("sign_ins", 100, async || {
-            try_door(&browser, "Register", &[("x-forwarded-for", client)]).await
+            try_signing_in(&browser, "Register", &[("x-forwarded-for", client)]).await
         })
         .await;
     }

@@ -60,16 +60,17 @@ async fn match_at_once(player: &Player, request_id: &str) -> i64 {
 
 async fn a_thousand_players_through_two_lobbies_each_get_one_table(database: Database) {
     let cluster = Cluster::start(&database, 2, 1).await;
-    let doors = [
+    let lobbies = [
         cluster.lobbies[0].anonymous(),
         cluster.lobbies[1].anonymous(),
     ];
-    let guests = stream::iter(doors.iter().cycle().take(1000)).map(async |door| {
+    let guests = stream::iter(lobbies.iter().cycle().take(1000)).map(async |lobby| {
         let request = croupier_proto::v1::SignInAsGuestRequest {
             player_name: "Guest".into(),
         };
-        door.with_session(
-            door.sign_in_as_guest(request)
+        lobby.with_session(
+            lobby
+                .sign_in_as_guest(request)
                 .await
                 .unwrap()
                 .session

@@ -43,7 +43,7 @@ pub async fn account(player: &Player) -> Value {
 }
 
 pub async fn present(viewer: &Player, table: &Table) -> Value {
-    picture(look(viewer, table, None).await)
+    snapshot(look(viewer, table, None).await)
 }
 
 /// The first `count` events. A script may since have added more.
@@ -64,7 +64,7 @@ pub async fn past(viewer: &Player, table: &Table, count: usize) -> Value {
     let mut replays = Vec::new();
     let indexes = (0..count).step_by(count / REPLAYS + 1);
     for index in indexes.chain(count.checked_sub(1)) {
-        replays.push(picture(look(viewer, table, Some(index as u64)).await));
+        replays.push(snapshot(look(viewer, table, Some(index as u64)).await));
     }
     json!({ "events": events[..count], "replays": replays })
 }
@@ -95,7 +95,7 @@ async fn lists(player: &Player, mine: bool) -> Value {
     lists
 }
 
-fn picture(table: GetTableResponse) -> Value {
+fn snapshot(table: GetTableResponse) -> Value {
     let (state, decision) = (table.game_state.unwrap(), table.game_decision.unwrap());
     let prompt = decision.prompt.unwrap_or_default();
     json!({

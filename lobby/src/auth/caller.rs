@@ -1,0 +1,90 @@
+//! Who made a request.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
+};
+
+use croupier_proto::{PlayerId, Reason, Refusal, link};
+use croupier_store::sessions::TicketHash;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::usage::Usage;
+
+/// A player with a live session.
+#[derive(Clone)]
+pub struct Caller(pub(super) Arc<Session>);
+
+pub(super) struct Session {
+    pub hash: TicketHash,
+    /// In milliseconds. Changed only under the cache's lock.
+    pub expires_at: AtomicI64,
+    pub ended: CancellationToken,
+    /// Since the cache's last sweep.
+    pub used: AtomicBool,
+    pub account: Arc<Account>,
+}
+
+/// What the sessions of one player share.
+pub(super) struct Account {
+    pub player_id: PlayerId,
+    pub player: Mutex<link::Player>,
+    pub usage: Usage,
+}
+
+impl Caller {
+    pub fn player_id(&self) -> PlayerId {
+        self.0.account.player_id
+    }
+
+    pub fn player(&self) -> link::Player {
+        self.0.account.player.lock().clone()
+    }
+
+    /// Cancelled on sign-out, a ban, a revoked key or expiry, for as long as this `Caller` is kept.
+    pub fn ended(&self) -> CancellationToken {
+        self.0.ended.clone()
+    }
+
+    pub fn ticket_hash(&self) -> &TicketHash {
+        &self.0.hash
+    }
+
+    pub fn usage(&self) -> &Usage {
+        &self.0.account.usage
+    }
+
+    pub(super) fn touch(&self) -> Self {
+        self.0.used.store(true, Relaxed);
+        self.clone()
+    }
+}
+
+/// What the server made of a request's ticket. A request without one has none.
+#[derive(Clone)]
+pub enum Identity {
+    Known(Caller),
+    Refused(Box<Refusal>),
+}
+
+pub fn caller<T>(request: &tonic::Request<T>) -> Result<Caller, Refusal> {
+    identified(request.extensions()).cloned()
+}
+
+pub fn identified(extensions: &http::Extensions) -> Result<&Caller, Refusal> {
+    match extensions.get() {
+        Some(Identity::Known(caller)) => Ok(caller),
+        Some(Identity::Refused(refusal)) => Err(Refusal::clone(refusal)),
+        None => Err(Refusal::new(
+            Reason::Authorization,
+            "this call needs a ticket: sign in, then send `authorization: Bearer <ticket>`",
+        )),
+    }
+}
+
+/// For a ticket that does not work, and for a stream whose session has ended.
+pub fn dead_ticket() -> Refusal {
+    let message = "the ticket is unknown, has expired or was revoked: sign in again";
+    Refusal::new(Reason::Authorization, message)
+}

@@ -1,0 +1,218 @@
+//! A followed table's latest snapshot and events.
+//!
+//! Nothing is queued for a stream. It is told that the table has changed, and takes what it lacks
+//! when it can send; if that is no longer here, it reads the store. So a slow reader costs no memory.
+
+use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
+
+use croupier_proto::{
+    PlayerId, Refusal, TableId,
+    link::{Interest, SeatNotice, Update, Watch},
+    stored::Event,
+    v1::TableStatus,
+};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::{Engines, Snapshot};
+
+/// Events kept for readers that lag.
+const MAX_RECENT: usize = 128;
+
+/// Where one stream learns what to look at.
+#[derive(Default)]
+pub struct Inbox(Mutex<Mail>);
+
+#[derive(Default)]
+struct Mail {
+    /// Each at most once.
+    changed: VecDeque<TableId>,
+    /// The index to follow each table from.
+    noticed: FxHashMap<TableId, u64>,
+    reader: Option<Waker>,
+}
+
+impl Inbox {
+    pub fn push(&self, table_id: TableId) {
+        self.post(|mail| mail.changed.push_back(table_id));
+    }
+
+    pub(super) fn notify(&self, notice: &SeatNotice) {
+        self.post(|mail| {
+            mail.noticed
+                .insert(TableId(notice.table_id), notice.from_index);
+        });
+    }
+
+    fn post(&self, write: impl FnOnce(&mut Mail)) {
+        let mut mail = self.0.lock();
+        write(&mut mail);
+        if let Some(reader) = mail.reader.take() {
+            reader.wake();
+        }
+    }
+
+    /// A table that has changed, and the notices. The reader is woken if more comes.
+    pub fn take(&self, reader: &Waker) -> (Option<TableId>, FxHashMap<TableId, u64>) {
+        let mut mail = self.0.lock();
+        if !mail
+            .reader
+            .as_ref()
+            .is_some_and(|known| known.will_wake(reader))
+        {
+            mail.reader = Some(reader.clone());
+        }
+        (mail.changed.pop_front(), mem::take(&mut mail.noticed))
+    }
+}
+
+#[derive(Default)]
+pub struct Feed {
+    /// `None` until the first snapshot.
+    pub snapshot: Option<Snapshot>,
+    pub error: Option<Refusal>,
+    /// How often the table has come back shorter, as after a failover that lost commits.
+    pub rewinds: u64,
+    /// When the database's server started, as of the last snapshot.
+    pub server_started: i64,
+    /// Those just before the snapshot's `next_index`.
+    recent: VecDeque<Event>,
+    readers: Slab<Reader>,
+    thin_readers: usize,
+    /// How many readers each player has.
+    followers: FxHashMap<PlayerId, usize>,
+    /// What the engine was last told.
+    told: (Interest, Vec<PlayerId>),
+}
+
+struct Reader {
+    inbox: Arc<Inbox>,
+    /// It knows that it has more to read.
+    is_behind: bool,
+}
+
+impl Feed {
+    /// The events from an index on, if none of them has to come from the store.
+    pub fn events_from(&self, index: u64) -> Option<impl Iterator<Item = (u64, &Event)>> {
+        let missing = self.snapshot.as_ref()?.next_index.checked_sub(index)?;
+        let known = self
+            .recent
+            .len()
+            .checked_sub(usize::try_from(missing).ok()?)?;
+        Some((index..).zip(self.recent.range(known..)))
+    }
+
+    pub(super) fn absorb(&mut self, mut update: Update) {
+        let (table_id, events) = (TableId(update.table_id), mem::take(&mut update.events));
+        let follows_on = self
+            .snapshot
+            .as_ref()
+            .is_some_and(|old| old.next_index + events.len() as u64 == update.next_index);
+        if !follows_on || !self.readers.iter().any(|(_, reader)| reader.is_behind) {
+            self.recent.clear();
+        }
+        self.recent
+            .drain(..self.recent.len().saturating_sub(MAX_RECENT));
+        self.error = update.error.take().map(|error| (*error).into());
+        if self.error.is_none() && (update.snapshot || self.snapshot.is_some()) {
+            let known = self.snapshot.as_ref().map_or(0, |old| old.next_index);
+            self.rewinds += u64::from(update.next_index < known);
+            if update.snapshot {
+                self.server_started = update.server_started;
+            }
+            self.recent.extend(events);
+            self.snapshot.get_or_insert_default().absorb(update);
+        }
+        for (_, reader) in &mut self.readers {
+            if !mem::replace(&mut reader.is_behind, true) {
+                reader.inbox.push(table_id);
+            }
+        }
+    }
+
+    /// What the engine should know, if that has changed or `anew`.
+    pub(super) fn watch(&mut self, table_id: TableId, anew: bool) -> Option<Watch> {
+        let interest = match (self.readers.len(), self.thin_readers) {
+            (0, _) => Interest::Unspecified,
+            (_, 0) => Interest::Events,
+            _ => Interest::Views,
+        };
+        let seated = self
+            .snapshot
+            .iter()
+            .flat_map(|snapshot| &snapshot.whole_info().slots);
+        let present = seated
+            .filter_map(|slot| slot.player_id.map(PlayerId))
+            .filter(|id| self.followers.contains_key(id));
+        let before = mem::replace(&mut self.told, (interest, present.collect()));
+        (anew || before != self.told).then(|| Watch {
+            table_id: table_id.0,
+            interest: interest.into(),
+            present: self.told.1.iter().map(|id| id.0).collect(),
+            snapshot: anew || interest > before.0,
+        })
+    }
+
+    /// Whether the table is a public one that waits, and a seated player follows it here.
+    pub(super) fn is_attended(&self) -> bool {
+        let info = self.snapshot.as_ref().map(Snapshot::whole_info);
+        !self.told.1.is_empty()
+            && info.is_some_and(|info| info.status() == TableStatus::Waiting && !info.private)
+    }
+
+    pub(super) fn add_reader(
+        &mut self,
+        inbox: Arc<Inbox>,
+        player_id: PlayerId,
+        is_thin: bool,
+    ) -> usize {
+        self.thin_readers += usize::from(is_thin);
+        *self.followers.entry(player_id).or_default() += 1;
+        self.readers.insert(Reader {
+            inbox,
+            is_behind: true,
+        })
+    }
+
+    /// Says whether it was the last.
+    pub(super) fn remove_reader(&mut self, subscription: &Subscription) -> bool {
+        self.readers.remove(subscription.reader);
+        self.thin_readers -= usize::from(subscription.is_thin);
+        if let Some(count) = self
+            .followers
+            .remove(&subscription.player_id)
+            .filter(|&count| count > 1)
+        {
+            self.followers.insert(subscription.player_id, count - 1);
+        }
+        self.readers.is_empty()
+    }
+}
+
+/// One stream's hold on a feed. The engine is watched for as long as there is any.
+pub struct Subscription {
+    pub(super) engines: Engines,
+    pub(super) feed: Arc<Mutex<Feed>>,
+    pub(super) table_id: TableId,
+    pub(super) reader: usize,
+    pub(super) player_id: PlayerId,
+    pub(super) is_thin: bool,
+}
+
+impl Subscription {
+    /// Looks at the feed. Unless `look` says that the reader is still behind, the next change
+    /// comes to its inbox.
+    pub fn read<T>(&self, look: impl FnOnce(&Feed) -> (T, bool)) -> T {
+        let mut feed = self.feed.lock();
+        let (seen, is_behind) = look(&feed);
+        feed.readers[self.reader].is_behind = is_behind;
+        seen
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.engines.unsubscribe(self);
+    }
+}

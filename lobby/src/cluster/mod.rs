@@ -1,0 +1,144 @@
+//! The lobby's way to the tables: a link to each engine, and routing by who owns which shard.
+
+mod batches;
+mod directory;
+mod feed;
+mod feeds;
+mod link;
+pub mod router;
+mod snapshot;
+
+use std::{sync::Arc, time::Duration};
+
+use croupier_proto::{
+    Refusal, ShardSet,
+    link::{Call, LinkResponse, reply::Answer},
+    time,
+    v1::Game,
+};
+use croupier_store::Store;
+use futures_util::{FutureExt, Stream, TryFutureExt};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+pub use self::link::LinkOptions;
+use self::{batches::Requests, directory::Directory, feeds::Feeds, router::Router};
+pub(crate) use self::{
+    feed::{Feed, Inbox, Subscription},
+    snapshot::{Access, Snapshot},
+};
+
+/// How often held calls are tried again, and engines nudged, while a shard has no owner.
+const UNSETTLED_TICK: Duration = Duration::from_millis(20);
+const SETTLED_TICK: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub struct Engines(Arc<Shared>);
+
+/// Locks are taken in the order of the fields.
+struct Shared {
+    store: Store,
+    feeds: Feeds,
+    router: Mutex<Router>,
+    directory: Mutex<Directory>,
+    unsettled: Notify,
+    /// Notices may have been lost.
+    rerouted: Notify,
+}
+
+impl Engines {
+    /// For `serve`: `open` links to the engine in this process.
+    pub async fn local<S>(store: Store, open: impl Fn(Requests) -> S + Send + 'static) -> Self
+    where
+        S: Stream<Item = LinkResponse> + Send + 'static,
+    {
+        let engines = Self::new(store);
+        engines.read_directory().await;
+        tokio::spawn(engines.clone().keep_local_link(open));
+        tokio::spawn(engines.clone().follow_directory(None));
+        engines
+    }
+
+    /// Links to every engine that registers in the database.
+    pub fn cluster(store: Store, options: LinkOptions) -> anyhow::Result<Self> {
+        let dialer = options.dialer()?;
+        let engines = Self::new(store);
+        tokio::spawn(engines.clone().follow_directory(Some(dialer)));
+        Ok(engines)
+    }
+
+    fn new(store: Store) -> Self {
+        let engines = Self(Arc::new(Shared {
+            store,
+            feeds: Feeds::default(),
+            router: Mutex::default(),
+            directory: Mutex::default(),
+            unsettled: Notify::new(),
+            rerouted: Notify::new(),
+        }));
+        tokio::spawn(engines.clone().tend_calls());
+        tokio::spawn(engines.clone().repeat_notices());
+        engines
+    }
+
+    /// Queues a call for its table's owner, so that calls to a table arrive in the order in which
+    /// they were made. It is held through a hand-over.
+    pub(crate) fn submit(
+        &self,
+        call: Call,
+    ) -> Result<impl Future<Output = Result<Answer, Refusal>> + use<>, Refusal> {
+        let table_id = call.table_id;
+        // For the log line, which is written where the request's own fields are out of sight.
+        let at_table = move |refusal: Refusal| refusal.with("table_id", table_id.to_string());
+        let reply = self
+            .0
+            .router
+            .lock()
+            .submit(call, time::now())
+            .map_err(at_table)?;
+        let answer = reply.map(|reply| match reply {
+            Ok(Answer::Refusal(error)) => Err(error.into()),
+            Ok(answer) => Ok(answer),
+            Err(_) => Err(Refusal::unavailable(
+                "the table's engine did not answer in time; try again",
+            )),
+        });
+        Ok(answer.map_err(at_table))
+    }
+
+    pub(crate) async fn call(&self, call: Call) -> Result<Answer, Refusal> {
+        self.submit(call)?.await
+    }
+
+    /// The games that every live engine has.
+    pub(crate) fn games(&self) -> Arc<[Game]> {
+        self.0.directory.lock().games.clone()
+    }
+
+    /// Whether the database answers and some engine serves.
+    pub fn is_ready(&self) -> bool {
+        let has_route = self.0.router.lock().has_route();
+        let directory = self.0.directory.lock();
+        has_route && directory.database_is_up && !directory.games.is_empty()
+    }
+
+    fn on_rerouted(&self, shards: ShardSet) {
+        if !shards.is_empty() {
+            self.watch_again(shards);
+            self.0.rerouted.notify_one();
+        }
+    }
+
+    async fn tend_calls(self) {
+        loop {
+            let database_is_up = self.0.directory.lock().database_is_up;
+            let tended = self.0.router.lock().tend(database_is_up, time::now());
+            self.on_rerouted(tended.rerouted);
+            if tended.is_calm {
+                let _ = tokio::time::timeout(SETTLED_TICK, self.0.unsettled.notified()).await;
+            } else {
+                tokio::time::sleep(UNSETTLED_TICK).await;
+            }
+        }
+    }
+}

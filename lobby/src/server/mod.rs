@@ -1,0 +1,215 @@
+//! The lobby's one port: gRPC, grpc-web, JSON, the WebSocket, health, reflection and the web client.
+
+mod address;
+mod admit;
+mod authenticate;
+mod body_deadline;
+mod connect;
+mod connections;
+mod deadline;
+mod json;
+mod proxies;
+mod report;
+mod routes;
+mod socket;
+mod tls;
+mod web;
+mod websocket;
+
+use std::{
+    convert::Infallible,
+    future::ready,
+    net::IpAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use futures_util::future::{BoxFuture, Either};
+use http::{HeaderMap, Method, Request, header};
+use hyper::body::Incoming;
+use hyper_util::{rt::TokioExecutor, server::conn::auto::Builder};
+use ipnet::IpNet;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::task::TaskTracker;
+use tonic::body::Body;
+use tonic_web::GrpcWebLayer;
+use tower::{Layer, Service, ServiceBuilder};
+use tower_http::cors::CorsLayer;
+
+use self::{
+    admit::Admit, authenticate::Authenticate, body_deadline::BodyDeadline, report::Report,
+    routes::Route, web::Web,
+};
+pub use self::{connections::accept, routes::Routes};
+use crate::{
+    auth::Sessions,
+    health::HttpProbes,
+    limits::{Held, Limits},
+    options::Options,
+    origins::Origins,
+    tables::Tables,
+};
+
+type Call = Request<Body>;
+type Reply = http::Response<Body>;
+/// What generated services return. The layers pass it on without boxing it again.
+type Answer = BoxFuture<'static, Result<Reply, Infallible>>;
+
+/// The gRPC services, behind the checks that every protocol shares.
+type Api = Authenticate<Report<Admit<Routes>>>;
+
+pub struct Server {
+    routes: Routes,
+    probes: HttpProbes,
+    sessions: Arc<Sessions>,
+    limits: Arc<Limits>,
+    origins: Origins,
+    cors: CorsLayer,
+    proxies: Vec<IpNet>,
+    web: Web,
+    http: Builder<TokioExecutor>,
+    tls: Option<TlsAcceptor>,
+    tables: Tables,
+    websockets: TaskTracker,
+}
+
+impl Options {
+    /// Reads the files that the flags name, so that a mistake shows before anything has started.
+    pub fn check(&self) -> anyhow::Result<()> {
+        Web::new(self)?;
+        tls::acceptor(self).map(drop)
+    }
+}
+
+impl Server {
+    pub fn new(
+        options: &Options,
+        routes: Routes,
+        tables: Tables,
+        probes: HttpProbes,
+        sessions: Arc<Sessions>,
+        limits: Arc<Limits>,
+    ) -> anyhow::Result<Arc<Self>> {
+        let origins = Origins::new(options);
+        Ok(Arc::new(Self {
+            routes,
+            probes,
+            sessions,
+            limits,
+            cors: origins.cors(),
+            origins,
+            proxies: options.trusted_proxy.iter().flatten().copied().collect(),
+            web: Web::new(options)?,
+            http: connections::http(),
+            tls: tls::acceptor(options)?,
+            tables,
+            websockets: TaskTracker::new(),
+        }))
+    }
+
+    /// Answers whatever is not a call.
+    async fn page(&self, request: Request<()>) -> Reply {
+        match self.probes.answer(request.uri().path()).await {
+            Some(answer) => answer.map(Body::new),
+            None => self.web.answer(request).await,
+        }
+    }
+}
+
+/// The other end of one connection.
+pub struct Peer {
+    server: Arc<Server>,
+    address: IpAddr,
+    has_asked: AtomicBool,
+    _counted: Held,
+}
+
+impl Peer {
+    /// `None` if the address has as many connections as it may.
+    fn new(server: Arc<Server>, address: IpAddr) -> Option<Arc<Self>> {
+        let is_proxy = address::is_trusted(address, &server.proxies);
+        Some(Arc::new(Self {
+            _counted: server.limits.connection(address, is_proxy)?,
+            server,
+            address,
+            has_asked: AtomicBool::new(false),
+        }))
+    }
+
+    fn client<B>(&self, call: &Request<B>) -> IpAddr {
+        if !address::is_trusted(self.address, &self.server.proxies) {
+            proxies::warn_if_forwarded(self.address, call.headers());
+        }
+        address::of_client(self.address, call.headers(), &self.server.proxies)
+    }
+
+    fn answer(
+        self: &Arc<Self>,
+        request: Request<Incoming>,
+    ) -> impl Future<Output = Result<Reply, Infallible>> + use<> {
+        self.has_asked.store(true, Relaxed);
+        let cross_origin = self.server.origins.lists(request.headers());
+        let preflight = cross_origin && request.method() == Method::OPTIONS;
+        if !(is_grpc(&request) || preflight) {
+            return Either::Right(self.answer_plain_http(request, cross_origin));
+        }
+        if let Some(refusal) = proxies::refuse_downgraded_grpc(&request) {
+            return Either::Right(Box::pin(ready(Ok(refusal))));
+        }
+
+        let exempt = Route::of(&request).streams_requests();
+        let request = request.map(|body| BodyDeadline::new(body, exempt));
+        let mut api = ServiceBuilder::new()
+            .map_response(proxies::unbuffered)
+            .layer(GrpcWebLayer::new())
+            .service(self.api());
+        match cross_origin {
+            true => Either::Right(Box::pin(self.server.cors.layer(api).call(request))),
+            false => Either::Left(api.call(request)),
+        }
+    }
+
+    fn answer_plain_http(
+        self: &Arc<Self>,
+        request: Request<Incoming>,
+        cross_origin: bool,
+    ) -> Answer {
+        if request.uri().path() == websocket::PATH {
+            return Box::pin(ready(Ok(websocket::accept(self.clone(), request))));
+        }
+        if let Route::Lobby(_) | Route::Table(_) = Route::of(&request) {
+            let api = self.api();
+            let mut api = tower::service_fn(move |request| connect::call(api.clone(), request));
+            return match cross_origin {
+                true => Box::pin(self.server.cors.layer(api).call(request)),
+                false => Box::pin(api.call(request)),
+            };
+        }
+        let (server, request) = (self.server.clone(), request.map(drop));
+        Box::pin(async move { Ok(server.page(request).await) })
+    }
+
+    /// Every layer is always ready, and building them costs three reference counts.
+    fn api(self: &Arc<Self>) -> Api {
+        let admit = Admit {
+            peer: self.clone(),
+            inner: self.server.routes.clone(),
+        };
+        Authenticate {
+            peer: self.clone(),
+            inner: Report(admit),
+        }
+    }
+}
+
+/// No form can send these content types, and another origin's script only after a preflight.
+fn is_grpc(request: &Request<Incoming>) -> bool {
+    has_type(request.headers(), "application/grpc")
+}
+
+fn has_type(headers: &HeaderMap, prefix: &str) -> bool {
+    let content_type = headers.get(header::CONTENT_TYPE);
+    content_type.is_some_and(|value| value.as_bytes().starts_with(prefix.as_bytes()))
+}

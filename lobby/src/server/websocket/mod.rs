@@ -1,0 +1,134 @@
+//! Play on a WebSocket: the upgrade, the ticket and the end. `Play` decides everything between.
+
+mod messages;
+
+use std::{future::poll_fn, net::IpAddr, sync::Arc, time::Duration};
+
+use croupier_proto::{Reason, Refusal};
+use futures_util::TryFutureExt;
+use http::{Request, header};
+use hyper::{body::Incoming, upgrade::OnUpgrade};
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tonic::body::Body;
+
+use self::messages::{Encoding, Messages};
+use super::{
+    Peer, Reply,
+    authenticate::bearer,
+    connect,
+    connections::{CLOSING_TIME, HANDSHAKE_TIME},
+};
+use crate::{
+    auth::{Caller, dead_ticket, ticket},
+    limits::HEARTBEAT_AFTER,
+    refusals::count_refusal,
+    streams::{Play, slow_reader},
+};
+
+pub const PATH: &str = "/play";
+
+/// A client that takes no message for this long is cut off, as on the other streams.
+const STALLED_AFTER: Duration = HEARTBEAT_AFTER.saturating_mul(2);
+
+/// What the upgrade says of who is calling.
+enum Credentials {
+    Header(Vec<u8>),
+    /// A ticket in the first message comes before the cookie's.
+    Cookie(Option<Result<String, Refusal>>),
+}
+
+/// Upgrades even a caller without a ticket: a browser could not read why it was refused.
+pub fn accept(peer: Arc<Peer>, mut request: Request<Incoming>) -> Reply {
+    let mut reply = match create_response_with_body(&request, Body::empty) {
+        Ok(reply) => reply,
+        Err(error) => {
+            let problem = format_args!(
+                "is no WebSocket upgrade ({error}). A proxy must pass on Upgrade and Connection, over HTTP/1.1"
+            );
+            return connect::refuse(Refusal::invalid("request", problem));
+        }
+    };
+    let Some(encoding) = Encoding::agree(request.headers(), reply.headers_mut()) else {
+        let problem = "must offer the subprotocol croupier.v1.json or croupier.v1.proto, or none";
+        return connect::refuse(Refusal::invalid("request", problem));
+    };
+    let credentials = match request.headers().get(header::AUTHORIZATION) {
+        Some(value) => Credentials::Header(bearer(value).unwrap_or_default().to_vec()),
+        None => {
+            let cookie = peer.server.origins.ticket_in(&request);
+            Credentials::Cookie(cookie.map(|ticket| ticket.map(str::to_owned)))
+        }
+    };
+    let (address, upgrade) = (peer.client(&request), hyper::upgrade::on(&mut request));
+    let serving = serve(peer.clone(), address, upgrade, encoding, credentials);
+    peer.server.websockets.spawn(serving);
+    reply
+}
+
+/// Holds `peer` to the end, so that the connection counts against its address.
+async fn serve(
+    peer: Arc<Peer>,
+    address: IpAddr,
+    upgrade: OnUpgrade,
+    encoding: Encoding,
+    credentials: Credentials,
+) {
+    let Ok(connection) = upgrade.await else {
+        return;
+    };
+    let mut messages = Messages::new(connection, encoding).await;
+    // The start and the end are boxed, or each open socket would carry their size.
+    let outcome = match Box::pin(open(&peer, address, credentials, &mut messages)).await {
+        Ok(play) => relay(play, &mut messages).await,
+        Err(refusal) => Err(refusal),
+    };
+    let closing = messages.close(outcome.inspect_err(count_refusal).err());
+    let _ = Box::pin(timeout(CLOSING_TIME, closing)).await;
+}
+
+async fn open(
+    peer: &Peer,
+    address: IpAddr,
+    credentials: Credentials,
+    messages: &mut Messages,
+) -> Result<Play, Refusal> {
+    let ticket = match credentials {
+        Credentials::Header(ticket) => ticket,
+        Credentials::Cookie(cookie) => {
+            let first = timeout(HANDSHAKE_TIME, messages.first_ticket());
+            let first = first.unwrap_or_else(|_| Ok(None)).await?;
+            first.map(Ok).or(cookie).ok_or_else(no_ticket)??.into()
+        }
+    };
+    let caller = identify(peer, address, &ticket).await?;
+    peer.server.limits.call(&caller)?;
+    Play::open(peer.server.tables.clone(), caller)
+}
+
+fn no_ticket() -> Refusal {
+    let message = "Play needs a ticket: sign in, then send it as `ticket` in the first message";
+    Refusal::new(Reason::Authorization, message)
+}
+
+async fn identify(peer: &Peer, address: IpAddr, ticket: &[u8]) -> Result<Caller, Refusal> {
+    let hash = ticket::hash(ticket.trim_ascii()).ok_or_else(dead_ticket)?;
+    if let Some(caller) = peer.server.sessions.cached(&hash) {
+        return Ok(caller);
+    }
+    peer.server.limits.anonymous_call(address)?;
+    peer.server.sessions.load(hash).await
+}
+
+/// Ends without a refusal when the client has gone.
+async fn relay(mut play: Play, messages: &mut Messages) -> Result<(), Refusal> {
+    while let Some(response) = poll_fn(|context| play.poll(context, messages)).await {
+        let frame = messages.encode(&response?)?;
+        match timeout(STALLED_AFTER, messages.send(frame)).await {
+            Ok(Ok(())) => {}
+            Ok(Err(_)) => break,
+            Err(_) => return Err(slow_reader()),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,207 @@
+//! One stream's place in one table, and the next message that it is owed.
+
+use std::{ops::Range, sync::Arc, time::Duration};
+
+use croupier_proto::{
+    Refusal, TableId, stored,
+    time::{self, Millis},
+    v1::{Cursor, NotifyUpdateResponse},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::continuity::{Continuity, Verdict};
+use crate::cluster::{Access, Feed, Inbox, Snapshot, Subscription};
+use crate::tables::{check_from_index, history_lost};
+
+pub struct Following {
+    pub subscription: Subscription,
+    pub place: Place,
+    /// Wakes the stream when the chat that it stays for closes.
+    pub alarm: Option<AbortOnDropHandle<()>>,
+}
+
+pub struct Place {
+    table_id: TableId,
+    access: Access,
+    is_thin: bool,
+    stays_for_chat: bool,
+    /// How long the chat stays open, once the table has ended and the stream has stayed for it.
+    chat_left: Option<Millis>,
+    /// The next event to send.
+    pub index: u64,
+    /// The feed may lag behind the snapshot by which the caller was admitted, until here.
+    admitted_at: u64,
+    /// Read from the store, from `index` on.
+    pub backlog: Vec<stored::Event>,
+    /// The viewer and version of the last decision sent.
+    sent_decision: Option<(Option<u32>, u64)>,
+    sent_info: Option<u64>,
+    /// The feed's, at the first look.
+    rewinds: Option<u64>,
+    continuity: Continuity,
+    /// A version of the table's info, and the viewer by it.
+    viewer: Option<(u64, Option<u32>)>,
+}
+
+pub enum Next {
+    Nothing,
+    Read(Range<u64>),
+    /// More follows without any change at the table.
+    Page(NotifyUpdateResponse),
+    CaughtUp(NotifyUpdateResponse),
+    Last(NotifyUpdateResponse),
+}
+
+pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyUpdateResponse {
+    NotifyUpdateResponse {
+        table_id: table_id.0,
+        error: Some(refusal.into()),
+        ..NotifyUpdateResponse::default()
+    }
+}
+
+impl Following {
+    pub fn next(&mut self, inbox: &Arc<Inbox>) -> Next {
+        let next = self.subscription.read(|feed| {
+            let next = self.place.advance(feed);
+            let is_behind = matches!(next, Next::Read(_) | Next::Page(_));
+            (next, is_behind)
+        });
+        if let Some(left) = self.place.chat_left.take() {
+            let (inbox, table_id) = (inbox.clone(), self.place.table_id);
+            self.alarm = Some(AbortOnDropHandle::new(tokio::spawn(async move {
+                tokio::time::sleep(Duration::from_millis(left as u64)).await;
+                inbox.push(table_id);
+            })));
+        }
+        next
+    }
+}
+
+impl Place {
+    pub fn new(cursor: &Cursor, access: Access, admitted_at: u64) -> Self {
+        Self {
+            table_id: TableId(cursor.table_id),
+            access,
+            is_thin: cursor.views,
+            stays_for_chat: cursor.stay_for_chat,
+            chat_left: None,
+            index: cursor.from_index,
+            admitted_at,
+            backlog: Vec::new(),
+            sent_decision: None,
+            sent_info: None,
+            rewinds: None,
+            continuity: Continuity::new(),
+            viewer: None,
+        }
+    }
+
+    fn viewer(&mut self, snapshot: &Snapshot) -> Result<Option<u32>, Refusal> {
+        let version = snapshot.info_version();
+        if let Some((_, viewer)) = self.viewer.filter(|known| known.0 == version) {
+            return Ok(viewer);
+        }
+        let viewer = snapshot.viewer(&self.access)?;
+        self.viewer = Some((version, viewer));
+        Ok(viewer)
+    }
+
+    fn advance(&mut self, feed: &Feed) -> Next {
+        if let Some(refusal) = &feed.error {
+            return Next::Last(refused(self.table_id, refusal.clone()));
+        }
+        if *self.rewinds.get_or_insert(feed.rewinds) != feed.rewinds {
+            return Next::Last(refused(self.table_id, history_lost()));
+        }
+        let Some(snapshot) = feed
+            .snapshot
+            .as_ref()
+            .filter(|snapshot| snapshot.next_index >= self.admitted_at)
+        else {
+            return Next::Nothing;
+        };
+        if self.is_thin && !snapshot.has_views() {
+            return Next::Nothing;
+        }
+        if let Err(refusal) = check_from_index(self.index, snapshot) {
+            return Next::Last(refused(self.table_id, refusal));
+        }
+        match (self.continuity).check(feed.server_started, self.index, &mut self.backlog) {
+            Verdict::Whole => {}
+            Verdict::Unknown => return Next::Read(self.index - 1..self.index),
+            Verdict::Lost => return Next::Last(refused(self.table_id, history_lost())),
+        }
+        let backlog = std::mem::take(&mut self.backlog);
+        let recent = feed.events_from(self.index + backlog.len() as u64);
+        if recent.is_none() && backlog.is_empty() {
+            return Next::Read(self.index..snapshot.next_index);
+        }
+
+        // A player who has left before the start gets the public events so far, and no more.
+        let permission = self.viewer(snapshot);
+        let viewer = permission.as_ref().ok().copied().flatten();
+        let mut is_caught_up = recent.is_some();
+        let events = (self.index..)
+            .zip(&backlog)
+            .chain(recent.into_iter().flatten())
+            .inspect(|(_, event)| self.continuity.note_sent(event));
+        let mut message = NotifyUpdateResponse {
+            table_id: self.table_id.0,
+            game_events: events
+                .map(|(index, event)| event.seen_by(viewer, index))
+                .collect(),
+            ..NotifyUpdateResponse::default()
+        };
+        // Clients that have not asked for the chat after the end expect the end to come last.
+        if snapshot.is_over
+            && !self.stays_for_chat
+            && let Some(last) = message
+                .game_events
+                .iter()
+                .position(|event| event.ends_table())
+        {
+            message.game_events.truncate(last + 1);
+            is_caught_up = true;
+        }
+        self.index += message.game_events.len() as u64;
+        if !is_caught_up {
+            return Next::Page(message);
+        }
+        if let Err(refusal) = permission {
+            message.error = Some(refusal.into());
+            return Next::Last(message);
+        }
+
+        let decision = (viewer, snapshot.decision_version(viewer));
+        let has_new_decision = self.sent_decision.replace(decision) != Some(decision);
+        if self.is_thin
+            && self.sent_info.replace(snapshot.info_version()) != Some(snapshot.info_version())
+        {
+            message.game_info = Some(snapshot.info(self.access.player_id));
+        }
+        let chat_ends = snapshot
+            .whole_info()
+            .chat_ends_at()
+            .filter(|_| self.stays_for_chat);
+        self.chat_left = chat_ends
+            .map(|end| end - time::now())
+            .filter(|&left| left > 0);
+        let is_last = snapshot.is_over && self.chat_left.is_none();
+        let has_news =
+            !message.game_events.is_empty() || message.game_info.is_some() || has_new_decision;
+        if !has_news && !is_last {
+            return Next::Nothing;
+        }
+        message.game_decision =
+            (self.is_thin || has_new_decision).then(|| snapshot.decision(viewer));
+        message.slot_index = viewer.filter(|_| message.game_decision.is_some());
+        message.ended = is_last;
+        message.game_state = self.is_thin.then(|| snapshot.state(viewer)).flatten();
+        if is_last {
+            Next::Last(message)
+        } else {
+            Next::CaughtUp(message)
+        }
+    }
+}
