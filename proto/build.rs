@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_client(grpc)
         .build_server(grpc)
         .codec_path("crate::codec::SmallCodec")
+        .bytes(".croupier.link.v1.LinkResponse.updates")
         .boxed(".croupier.link.v1.Call.request.create")
         .boxed(".croupier.link.v1.Reply.answer.snapshot")
         .boxed(".croupier.link.v1.Update.info")

@@ -9,6 +9,7 @@ pub mod clock;
 mod cluster;
 #[cfg(feature = "grpc")]
 mod codec;
+mod encoded;
 mod events;
 mod ids;
 mod refusal;
@@ -18,6 +19,8 @@ pub mod time;
 #[doc(hidden)]
 pub mod tls;
 
+#[doc(hidden)]
+pub use encoded::{EncodedStep, EncodedUpdate};
 #[doc(hidden)]
 pub use ids::{EngineId, Epoch, IdempotencyKey, PlayerId, TableId};
 pub use refusal::{Reason, Refusal};

@@ -54,10 +54,12 @@ impl Committer {
 
     /// One statement is one round trip, and an engine that freezes holds no lock.
     async fn in_one_statement(&mut self, fence: &Fence, writes: Writes) -> Result<ShardSet> {
+        // A check alone needs no lock, which would have to be written to the disk.
+        let lock = if writes.is_empty() { "" } else { "FOR SHARE" };
         let mut sql = format!(
             "WITH held AS (SELECT coalesce(bit_or(1::bigint << shard::int), 0) AS bits FROM \
              (SELECT shard FROM shards WHERE epoch = ($1::bigint[])[shard + 1] AND {} = $2 \
-             ORDER BY shard FOR SHARE) AS locked)",
+             ORDER BY shard {lock}) AS locked)",
             Backend::Postgres.server_started(),
         );
         let mut arguments = PgArguments::default();

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use croupier_proto::{
-    PlayerId, Shard, TableId,
-    stored::{Outcome, Step, Steps},
+    EncodedStep, PlayerId, Shard, TableId,
+    stored::Outcome,
     time::Millis,
     v1::{TableInfo, TableStatus},
 };
@@ -83,25 +83,14 @@ pub struct Writes {
 }
 
 impl StepRow {
-    /// Gives back the step, whose events the caller has yet to publish.
-    pub fn new(table_id: TableId, number: i64, step: Step) -> (Self, Step) {
-        let (next_index, unattended) = (step.next_index() as i64, step.unattended);
-        let mut row = Steps {
-            steps: vec![step],
-            packed: Vec::new(),
+    pub fn new(table_id: TableId, number: i64, step: &EncodedStep) -> Self {
+        Self {
+            table_id,
+            next_index: step.next_index as i64,
             number,
-        };
-        let data = row.encode_to_vec();
-        (
-            Self {
-                table_id,
-                next_index,
-                number,
-                unattended,
-                data,
-            },
-            row.steps.swap_remove(0),
-        )
+            unattended: step.unattended,
+            data: step.to_row(number),
+        }
     }
 
     pub fn size(&self) -> usize {

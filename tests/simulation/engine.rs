@@ -22,7 +22,7 @@ use crate::{
     world::{self, World},
 };
 
-const SETTINGS: Settings = Settings {
+pub const SETTINGS: Settings = Settings {
     lease: 1_500,
     table_expiry: 3_600_000,
     park_after: 1_000,

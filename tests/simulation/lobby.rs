@@ -111,10 +111,8 @@ impl World {
     }
 
     pub fn send_to_lobby(&mut self, id: LinkId, response: LinkResponse) {
-        let indexes = response
-            .updates
-            .iter()
-            .map(|u| (u.table_id, u.epoch, u.next_index));
+        let updates = response.decode_updates().unwrap();
+        let indexes = updates.iter().map(|u| (u.table_id, u.epoch, u.next_index));
         self.note((id.0, response.replies.len(), Vec::from_iter(indexes)));
         let arrival = self.arrival(self.links[id.0 as usize].to_lobby);
         let link = &mut self.links[id.0 as usize];
@@ -151,7 +149,7 @@ impl World {
         };
         let epochs = match response {
             Some(response) => {
-                for update in response.updates {
+                for update in response.decode_updates().unwrap() {
                     self.absorb(lobby, update).await;
                 }
                 self.lobbies[lobby]

@@ -13,6 +13,7 @@ mod engine;
 mod faults;
 mod game;
 mod lobby;
+mod replaced;
 mod verdict;
 mod worker;
 mod world;

@@ -39,7 +39,7 @@ fn is_fatal(job: &Job) -> bool {
 /// A move that is refused never reaches the game's loop.
 fn has_step(report: &[u8]) -> bool {
     let mut frames = Frames::default();
-    frames.push(report);
+    frames.push(report.to_vec());
     let said = frames
         .pop::<Report>()
         .unwrap()
@@ -93,7 +93,7 @@ impl World {
                 return self.order_worker(life, id, Order::Stop);
             }
         };
-        worker.jobs.push(&bytes);
+        worker.jobs.push(bytes);
         let (mut sent, mut unsent, mut dies_after) = (Vec::new(), Vec::new(), None);
         while !worker.is_looping
             && let Some(job) = worker.jobs.pop::<Job>().unwrap()

@@ -13,6 +13,7 @@ use croupier_proto::link::{
 };
 use croupier_proto::{time, tls::ENGINE_NAME};
 use futures_util::{FutureExt, Stream, StreamExt};
+use prost::DecodeError;
 use tokio::time::sleep;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 
@@ -110,10 +111,11 @@ impl OpenLink {
         )
     }
 
-    fn receive(&self, response: LinkResponse) {
+    /// After an error the link must be closed, since an update has been lost.
+    fn receive(&self, response: LinkResponse) -> Result<(), DecodeError> {
         let shared = &self.engines.0;
         // Updates first, so that a mover's event is on its way before the answer.
-        self.engines.absorb(response.updates);
+        self.engines.absorb(response.decode_updates()?);
         if shared
             .router
             .lock()
@@ -125,6 +127,7 @@ impl OpenLink {
         if let Some(ownership) = response.ownership {
             self.set_epochs(Some(ownership.epochs));
         }
+        Ok(())
     }
 
     fn set_epochs(&self, epochs: Option<Vec<i64>>) {
@@ -152,9 +155,9 @@ impl Engines {
         loop {
             let (link, requests) = OpenLink::new(&self);
             let mut responses = pin!(open(requests));
-            while let Some(response) = responses.next().await {
-                link.receive(response);
-            }
+            while let Some(response) = responses.next().await
+                && link.receive(response).is_ok()
+            {}
             drop(link);
             sleep(REDIAL_AFTER).await;
         }
@@ -180,7 +183,7 @@ impl Engines {
         }
     }
 
-    /// Fails only if the link never opens.
+    /// Fails only if the link never opens, or is garbled.
     async fn dial(&self, dialer: &Dialer, address: &str) -> anyhow::Result<()> {
         let channel = dialer.endpoint(address)?.connect().await?;
         let mut client =
@@ -192,7 +195,7 @@ impl Engines {
             .await??
             .into_inner();
         while let Ok(Some(response)) = responses.message().await {
-            link.receive(response);
+            link.receive(response)?;
         }
         Ok(())
     }

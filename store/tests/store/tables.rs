@@ -64,7 +64,7 @@ fn add_step(writes: &mut Writes, table_id: i64, number: i64, events: std::ops::R
     };
     writes
         .steps
-        .push(StepRow::new(TableId(table_id), number, step).0);
+        .push(StepRow::new(TableId(table_id), number, &(&step).into()));
 }
 
 async fn first_epochs(store: &Store) -> Fence {
@@ -277,9 +277,11 @@ async fn packers_that_race_pack_large_tables_in_parts_and_pass_over_damage(datab
                 state,
                 ..Step::default()
             };
-            writes
-                .steps
-                .push(StepRow::new(TableId(table_id), index as i64 + 1, step).0);
+            writes.steps.push(StepRow::new(
+                TableId(table_id),
+                index as i64 + 1,
+                &(&step).into(),
+            ));
         }
     }
     commit(store, writes).await;

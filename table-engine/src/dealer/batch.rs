@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, mem};
 
+use bytes::Bytes;
 use croupier_proto::{
     ByShard, Epoch, Shard,
-    link::{self, LinkResponse, Reply, SeatNotice, Update},
+    link::{self, LinkResponse, Reply, SeatNotice},
 };
 use croupier_store::Writes;
 use prost::Message;
@@ -26,7 +27,7 @@ pub struct Batches {
 #[derive(Default)]
 pub struct Batch {
     pub writes: Writes,
-    /// The epoch under which each shard's writes and refusals were made.
+    /// The epoch under which each shard's writes, refusals and snapshots were made.
     pub epochs: ByShard<Option<Epoch>>,
     /// Of the writes and the outputs, roughly.
     pub bytes: usize,
@@ -48,7 +49,8 @@ struct Output {
 }
 
 pub enum Item {
-    Update(Update),
+    /// An encoded `Update`.
+    Update(Bytes),
     Reply(Reply),
     Notice(SeatNotice),
 }
@@ -127,7 +129,7 @@ impl Batch {
             }
             let (response, bytes) = responses.entry(link).or_default();
             *bytes += match item {
-                Item::Update(update) => response.updates.push_mut(update).encoded_len(),
+                Item::Update(update) => response.updates.push_mut(update).len(),
                 Item::Reply(reply) => response.replies.push_mut(reply).encoded_len(),
                 Item::Notice(notice) => response.notices.push_mut(notice).encoded_len(),
             };

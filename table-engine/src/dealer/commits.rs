@@ -36,13 +36,19 @@ impl Dealer {
             .say(self.shards.tenure(table_id), link, item);
     }
 
-    pub(super) fn reply(&mut self, link: LinkId, call_id: u64, table_id: TableId, answer: Answer) {
-        // A refusal is final, so it passes the fence as a step does: another engine may have taken
-        // the table over and made this very move.
-        if matches!(&answer, Answer::Refusal(error) if !error.retry)
-            && let Some(table) = self.shards.tenure(table_id)
-        {
+    /// Holds back the open batch until the store has confirmed that the table is still this engine's.
+    /// Another may have taken it over and played on, and what this one says would then be out of date.
+    pub(super) fn confirm_tenure(&mut self, table_id: TableId) {
+        if let Some(table) = self.shards.tenure(table_id) {
             self.batches.open.epochs[table_id.shard()] = Some(table.epoch);
+        }
+    }
+
+    pub(super) fn reply(&mut self, link: LinkId, call_id: u64, table_id: TableId, answer: Answer) {
+        match &answer {
+            Answer::Refusal(error) if !error.retry => self.confirm_tenure(table_id),
+            Answer::Snapshot(_) => self.confirm_tenure(table_id),
+            _ => {}
         }
         let answer = Some(answer);
         self.say(link, table_id, Item::Reply(Reply { call_id, answer }));

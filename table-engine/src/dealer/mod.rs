@@ -145,7 +145,7 @@ impl Dealer {
             Input::LinkClosed(link) => self.close_link(link),
             Input::Leases(held) => self.follow_leases(&held),
             Input::Store(outcome) => self.on_outcome(outcome),
-            Input::WorkerOutput(id, bytes) => self.pool.on_output(id, &bytes, now),
+            Input::WorkerOutput(id, bytes) => self.pool.on_output(id, bytes, now),
             Input::WorkerExited(id, exit) => self.pool.on_exit(id, exit, now),
         }
         self.take_in_reports();

@@ -3,11 +3,10 @@
 use std::mem;
 
 use croupier_proto::{
-    PlayerId, Refusal, TableId,
-    link::{Interest, SeatNotice, Update, reply::Answer},
-    stored::Event,
-    v1::TableInfo,
+    EncodedUpdate, PlayerId, Refusal, TableId,
+    link::{SeatNotice, Update, reply::Answer},
 };
+use prost::Message;
 
 use super::{
     Dealer, LinkId,
@@ -19,7 +18,7 @@ use super::{
 };
 use crate::{
     pool::{Assignment, Finished},
-    worker::protocol::{Done, Record, Said},
+    worker::protocol::{Done, Record, Row, Said},
 };
 
 impl Dealer {
@@ -122,30 +121,29 @@ impl Dealer {
             resident.used_at = self.now;
         }
         let has_rematch = done.extras.as_ref().is_some_and(|e| e.rematch.is_some());
-        let info = done.extras.take().and_then(|extras| extras.row).map(|row| {
-            (resident.record.settings, resident.due) = (row.settings.into(), Some(due));
-            row.info
-        });
-        let mut events = Vec::new();
+        let mut row = done.extras.take().and_then(|extras| extras.row);
+        if let Some(row) = &mut row {
+            resident.record.settings = mem::take(&mut row.settings).into();
+            resident.due = Some(due);
+        }
         if let Some(step) = done.step {
             resident.number += 1;
-            let next_index = step.next_index();
-            (resident.record.next_index, resident.record.state) = (next_index, step.state.into());
-            events = step.events;
+            resident.record.next_index = step.next_index;
+            resident.record.state = done.state.into();
             if status.is_over() && !was_over {
                 tracing::info!(table_id = table_id.0, ?status, "table ended");
             }
             let is_move = matches!(done.reply.answer, Some(Answer::Moved(_)));
             self.batches.open.moves += u64::from(is_move || matches!(purpose, Purpose::BotMove));
-            if let Some(info) = info {
-                self.announce_seats(&info, &events, has_rematch.then_some(next_index));
+            if let Some(row) = &row {
+                self.announce_seats(row, has_rematch.then_some(step.next_index));
             }
         }
         self.open_bot_turns(table_id, &done.bot_decisions);
         self.set_timer(table_id);
 
         if let Some(update) = done.update {
-            self.publish(table, purpose, Update { events, ..update });
+            self.publish(table, purpose, update);
         }
         if let (Purpose::Call(caller), Some(mut answer)) = (purpose, done.reply.answer) {
             if let Answer::Snapshot(snapshot) = &mut answer {
@@ -161,22 +159,19 @@ impl Dealer {
         }
     }
 
-    fn publish(&mut self, table: Tenure, purpose: Purpose, mut update: Update) {
-        self.stamp(table, &mut update);
+    fn publish(&mut self, table: Tenure, purpose: Purpose, mut update: EncodedUpdate) {
+        self.stamp(table, &mut update.head);
+        if update.head.snapshot {
+            self.confirm_tenure(table.table_id);
+        }
         let is_for = |link: LinkId| match purpose {
             Purpose::Show { to, to_others } => to_others || to == Some(link),
             _ => true,
         };
         let watchers = self.watchers.of(table.table_id).iter();
-        let watchers = watchers.filter(|watcher| is_for(watcher.link));
-        let updates = std::iter::repeat_n(update, watchers.clone().count());
-        for (watcher, mut update) in watchers.zip(updates) {
-            if watcher.interest != Interest::Views {
-                (update.state, update.views) = (None, Vec::new());
-            }
-            self.batches
-                .open
-                .say(Some(table), watcher.link, Item::Update(update));
+        for watcher in watchers.filter(|watcher| is_for(watcher.link)) {
+            let item = Item::Update(update.join(watcher.interest));
+            self.batches.open.say(Some(table), watcher.link, item);
         }
     }
 
@@ -192,13 +187,9 @@ impl Dealer {
     }
 
     /// Tells every lobby who has sat down. Given the index of a rematch's offer, tells of all seats.
-    fn announce_seats(&mut self, info: &TableInfo, events: &[Event], rematch_at: Option<u64>) {
-        let joins = events
-            .iter()
-            .filter(|event| event.event_type == "player_joined");
-        let has_joined = |slot| joins.clone().any(|event| event.slot_index == Some(slot));
-        let slots =
-            (info.slots.iter()).filter(|slot| rematch_at.is_some() || has_joined(slot.slot_index));
+    fn announce_seats(&mut self, Row { info, joined, .. }: &Row, rematch_at: Option<u64>) {
+        let slots = info.slots.iter();
+        let slots = slots.filter(|slot| rematch_at.is_some() || joined.contains(&slot.slot_index));
         let (table_id, from_index) = (info.table_id, rematch_at.unwrap_or(0));
         for player_id in slots.filter_map(|slot| slot.player_id) {
             match rematch_at {
@@ -230,7 +221,7 @@ impl Dealer {
                     ..Update::default()
                 };
                 self.stamp(table, &mut update);
-                self.say(link, table_id, Item::Update(update));
+                self.say(link, table_id, Item::Update(update.encode_to_vec().into()));
             }
             _ => {}
         }

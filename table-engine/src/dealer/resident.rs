@@ -116,10 +116,9 @@ impl Resident {
         time: Millis,
     ) -> usize {
         let (due, mut bytes) = (Self::due_after(done), 0);
-        if let Some(step) = done.step.take() {
-            let (row, step) = StepRow::new(table_id, self.number + 1, step);
+        if let Some(step) = &done.step {
+            let row = StepRow::new(table_id, self.number + 1, step);
             bytes += writes.steps.push_mut(row).size();
-            done.step = Some(step);
         }
         let Some(extras) = &mut done.extras else {
             return bytes;

@@ -150,7 +150,7 @@ impl<T> Pool<T> {
     }
 
     /// Takes a piece of a worker's output.
-    pub fn on_output(&mut self, id: WorkerId, bytes: &[u8], now: Millis) {
+    pub fn on_output(&mut self, id: WorkerId, bytes: Vec<u8>, now: Millis) {
         let Some(worker) = self.workers.get_mut(&id) else {
             return;
         };

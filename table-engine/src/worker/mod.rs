@@ -52,7 +52,7 @@ pub fn run_worker(options: &WorkerOptions, catalog: Catalog) -> anyhow::Result<(
     loop {
         match stdin.read(&mut chunk)? {
             0 => return Ok(()),
-            length => frames.push(&chunk[..length]),
+            length => frames.push(chunk[..length].to_vec()),
         }
         while let Some(job) = frames.pop::<Job>()? {
             let terms = job.terms;

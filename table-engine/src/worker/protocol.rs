@@ -4,7 +4,7 @@
 //! The engine writes [`Job`]s. A worker runs them in order, and ends each with one [`Report`].
 
 use bytes::{BufMut, Bytes, BytesMut};
-use croupier_proto::{link, stored, time::Millis, v1};
+use croupier_proto::{EncodedStep, EncodedUpdate, link, stored, time::Millis, v1};
 use prost::{Enumeration, Message, Oneof};
 use tokio_util::codec::{Decoder, LengthDelimitedCodec};
 
@@ -37,14 +37,14 @@ impl Default for Frames {
 }
 
 impl Frames {
-    pub fn push(&mut self, bytes: &[u8]) {
-        self.unread.extend_from_slice(bytes);
+    pub fn push(&mut self, bytes: Vec<u8>) {
+        self.unread.unsplit(Bytes::from(bytes).into());
     }
 
-    /// Gives `None` until the next message is whole.
+    /// Gives `None` until the next message is whole. Its `Bytes` keep all that was pushed with it in memory.
     pub fn pop<M: Message + Default>(&mut self) -> anyhow::Result<Option<M>> {
         let frame = self.codec.decode(&mut self.unread)?;
-        Ok(frame.map(|frame| M::decode(&frame[..])).transpose()?)
+        Ok(frame.map(|frame| M::decode(frame.freeze())).transpose()?)
     }
 }
 
@@ -283,10 +283,13 @@ pub struct Done {
     #[prost(message, required, tag = "1")]
     pub reply: link::Reply,
     #[prost(message, optional, tag = "2")]
-    pub step: Option<stored::Step>,
-    /// For the watchers. Its events are those of the step, and are left out.
+    pub step: Option<EncodedStep>,
+    /// With a step: its state, for the table's [`Record`].
+    #[prost(bytes = "vec", tag = "15")]
+    pub state: Vec<u8>,
+    /// For the watchers.
     #[prost(message, optional, tag = "3")]
-    pub update: Option<link::Update>,
+    pub update: Option<EncodedUpdate>,
     #[prost(message, optional, boxed, tag = "4")]
     pub extras: Option<Box<Extras>>,
     /// The table's next timer. Its bots have their own.
@@ -337,6 +340,9 @@ pub struct Row {
     pub settings: Vec<u8>,
     #[prost(bool, tag = "3")]
     pub listed: bool,
+    /// The slots that players have taken in this step.
+    #[prost(uint32, repeated, tag = "15")]
+    pub joined: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Message)]

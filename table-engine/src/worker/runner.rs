@@ -107,9 +107,9 @@ impl Runner {
             (_, None, None) => return Said::Evicted(()),
         };
         if let Said::Done(done) = &said
-            && let Some(step) = &done.step
+            && done.step.is_some()
         {
-            cached.stored_bytes = step.state.len();
+            cached.stored_bytes = done.state.len();
         }
         // A task that is refused in this way may have changed the table.
         if job.terms.keep && !matches!(said, Said::Refused(_)) && !cached.table.status().is_over() {

@@ -1,8 +1,9 @@
 //! What each task does with its table, and what the engine is then told.
 
 use croupier_proto::{
-    PlayerId, Refusal, TableId,
+    EncodedStep, PlayerId, Refusal, TableId,
     link::{self, Interest, SlotDecision, Update, call::Request, reply::Answer},
+    stored::Step,
     v1::{BotLevel, GameState, Move},
 };
 use croupier_rules::{Catalog, FINISHED};
@@ -42,7 +43,8 @@ impl Context<'_> {
             Task::Outage(ended) => self.change(table, Input::Outage { ended }),
             Task::Show(()) => {
                 let mut done = self.done(table, Effects::default());
-                done.update = Some(self.snapshot(table, self.job.interest() == Interest::Views));
+                let snapshot = self.snapshot(table, self.job.interest() == Interest::Views);
+                done.update = Some(snapshot.into());
                 done
             }
             Task::Think(think) => {
@@ -135,13 +137,10 @@ impl Context<'_> {
 
     fn done(&mut self, table: &Table, effects: Effects) -> Box<Done> {
         let interest = self.job.interest();
-        let update = (effects.step.is_some() && interest != Interest::Unspecified).then(|| {
-            let (info, views) = (effects.info_changed, interest == Interest::Views);
-            self.update(table, info, effects.decisions_changed, views)
-        });
-        let has_row = effects.info_changed
-            || self.job.wants_row
-            || self.job.is_parked && effects.step.is_some();
+        let step = effects.step.as_ref().map(EncodedStep::from);
+        let Step { events, state, .. } = effects.step.unwrap_or_default();
+        let has_row =
+            effects.info_changed || self.job.wants_row || self.job.is_parked && step.is_some();
         let has_extras = has_row
             || effects.transfer.is_some()
             || effects.outcome.is_some()
@@ -152,6 +151,10 @@ impl Context<'_> {
                 info: table.info(),
                 settings: table.settings(),
                 listed: table.is_listed(),
+                joined: (events.iter())
+                    .filter(|event| event.event_type == "player_joined")
+                    .filter_map(|event| event.slot_index)
+                    .collect(),
             }),
             transfer: effects.transfer.map(|(player_id, chips)| Transfer {
                 player_id: player_id.0,
@@ -167,6 +170,11 @@ impl Context<'_> {
             rematch: None,
             warning: effects.warning,
         });
+        let update = (step.is_some() && interest != Interest::Unspecified).then(|| {
+            let (info, views) = (effects.info_changed, interest == Interest::Views);
+            let update = self.update(table, info, effects.decisions_changed, views);
+            Update { events, ..update }.into()
+        });
         let bot_decisions = table.bot_decisions().map(|open| BotDecision {
             slot: open.slot,
             decision_id: open.decision_id,
@@ -179,7 +187,8 @@ impl Context<'_> {
                 call_id: 0,
                 answer: Some(effects.answer),
             },
-            step: effects.step,
+            step,
+            state,
             update,
             extras: extras.map(Box::new),
             wake_at: table.wake_at(),
