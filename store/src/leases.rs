@@ -1,6 +1,6 @@
 //! Which engines live, and who owns each shard.
 
-use croupier_proto::{EngineId, Epoch, SHARDS, Shard, stored::Catalog};
+use croupier_proto::{EngineId, Epoch, SHARDS, Shard, stored::Catalog, time::Millis};
 use prost::Message;
 use sqlx::AssertSqlSafe;
 
@@ -55,6 +55,8 @@ pub struct Beat {
     pub is_linked: bool,
     pub leaving: bool,
     pub tables_in_memory: usize,
+    /// When players could last play at its tables.
+    pub served_at: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,8 @@ pub struct Lease {
     pub epoch: Epoch,
     /// It may have gone since.
     pub owner: Option<EngineId>,
+    /// When players could last play at its tables under an earlier owner, if that is known.
+    pub served_at: Option<Millis>,
 }
 
 /// What a heartbeat learns. While it stays the same, so do the leases.
@@ -73,6 +77,10 @@ pub struct LeaseVersion {
     /// that lacks the latest commits. Always 0 on SQLite.
     pub server_started: i64,
 }
+
+/// Updates a row of `shards` that is leaving its owner.
+const NOTE_SERVICE: &str = "served_at = coalesce((SELECT served_at FROM engines \
+    WHERE engine_id = shards.engine_id AND served_at > shards.served_at), served_at)";
 
 /// What `epoch * SHARDS + shard` gives in SQL, so that one list can name leases.
 pub(crate) fn lease_key(shard: Shard, epoch: Epoch) -> i64 {
@@ -123,7 +131,7 @@ impl Store {
         let server_started = self.backend.server_started();
         let holds_lock = self.backend.engine_lock("pg_try_advisory_lock");
         let update = sqlx::query_as(AssertSqlSafe(format!(
-            "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3, \
+            "UPDATE engines SET beat = beat + 1, leaving = $2, tables_in_memory = $3, served_at = $5, \
              linked_beats = linked_beats + $4, unlinked_beats = (unlinked_beats + 1) * (1 - $4), \
              session_server = CASE WHEN {holds_lock} THEN {server_started} ELSE 0 END \
              WHERE engine_id = $1 \
@@ -133,7 +141,8 @@ impl Store {
             .bind(engine_id.0)
             .bind(i64::from(beat.leaving))
             .bind(beat.tables_in_memory as i64)
-            .bind(i64::from(beat.is_linked));
+            .bind(i64::from(beat.is_linked))
+            .bind(beat.served_at.unwrap_or(0));
         let mut rows = bounded(update.fetch_all(&self.writer())).await?;
         Ok(rows.pop().map(|(epochs, server_started)| LeaseVersion {
             epochs,
@@ -143,6 +152,12 @@ impl Store {
 
     /// Frees the engine's shards, unless it has beaten since `engine` was read.
     pub async fn remove_engine(&self, engine: &Engine) -> Result<bool> {
+        // A shard that a commit has locked is passed over, and so seems to have waited longer.
+        let note = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE shards SET {NOTE_SERVICE} WHERE shard IN (SELECT shard FROM shards WHERE engine_id = $1 {})",
+            self.backend.lock("FOR UPDATE SKIP LOCKED"),
+        )));
+        bounded(note.bind(engine.engine_id.0).execute(&self.writer())).await?;
         let delete = sqlx::query("DELETE FROM engines WHERE engine_id = $1 AND beat = $2");
         let delete = delete.bind(engine.engine_id.0).bind(engine.beat);
         Ok(bounded(delete.execute(&self.writer()))
@@ -190,13 +205,19 @@ impl Store {
 
     /// By shard.
     pub async fn leases(&self) -> Result<Vec<Lease>> {
-        let query = sqlx::query_as("SELECT shard, epoch, engine_id FROM shards ORDER BY shard");
-        let rows: Vec<(i64, i64, i64)> = bounded(query.fetch_all(&self.reader())).await?;
-        let leases = rows.into_iter().map(|(shard, epoch, engine_id)| Lease {
-            shard: Shard::of(shard),
-            epoch: Epoch(epoch),
-            owner: EngineId::from_field(engine_id),
-        });
+        let query = sqlx::query_as(
+            "SELECT shard, epoch, engine_id, nullif(served_at, 0) FROM shards ORDER BY shard",
+        );
+        let rows: Vec<(i64, i64, i64, Option<Millis>)> =
+            bounded(query.fetch_all(&self.reader())).await?;
+        let leases = rows
+            .into_iter()
+            .map(|(shard, epoch, engine_id, served_at)| Lease {
+                shard: Shard::of(shard),
+                epoch: Epoch(epoch),
+                owner: EngineId::from_field(engine_id),
+                served_at,
+            });
         Ok(leases.collect())
     }
 
@@ -205,7 +226,7 @@ impl Store {
     pub async fn reassign(&self, leases: &[Lease], owner: Option<EngineId>) -> Result<()> {
         let backend = self.backend;
         let update = sqlx::query(AssertSqlSafe(format!(
-            "UPDATE shards SET epoch = epoch + 1, engine_id = $2 WHERE shard IN \
+            "UPDATE shards SET epoch = epoch + 1, engine_id = $2, {NOTE_SERVICE} WHERE shard IN \
              (SELECT shard FROM shards WHERE epoch * {SHARDS} + shard {} {})",
             backend.in_list(),
             backend.lock("FOR UPDATE SKIP LOCKED"),

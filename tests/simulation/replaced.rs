@@ -36,6 +36,7 @@ impl Engine {
         };
         engine.told_after(Input::Leases(Box::new(Held {
             shards: ByShard::from_fn(|_| Hold::Keep(Epoch(1))),
+            served_at: ByShard::default(),
             valid_until: 1_000,
             standing: Standing::Ready,
             server_started: 0,

@@ -17,6 +17,7 @@ on_both!(
     one_query_reads_each_span_exactly,
     a_lease_changes_hands_once,
     an_engine_that_beats_is_not_removed,
+    a_shard_remembers_when_it_was_last_served,
     packing_keeps_the_history,
     a_corrupt_step_fails_only_its_own_table,
     a_table_in_play_is_never_packed,
@@ -190,6 +191,37 @@ async fn a_lease_changes_hands_once(Database { store, _folder, .. }: Database) {
             .iter()
             .all(|lease| (lease.epoch, lease.owner) == (Epoch(2), Some(EngineId(1))))
     );
+}
+
+async fn a_shard_remembers_when_it_was_last_served(database: Database) {
+    let store = &database.store;
+    let first = async || store.leases().await.unwrap()[0];
+    let take_over = async |served_at| {
+        let engine_id = store
+            .register_engine("", &Catalog::default())
+            .await
+            .unwrap();
+        store
+            .reassign(&[first().await], Some(engine_id))
+            .await
+            .unwrap();
+        let beat = croupier_store::Beat {
+            served_at,
+            ..Default::default()
+        };
+        store.beat(engine_id, beat).await.unwrap();
+        first().await.served_at
+    };
+    assert_eq!(take_over(Some(10)).await, None);
+    assert_eq!(take_over(None).await, Some(10));
+    assert_eq!(
+        take_over(Some(30)).await,
+        Some(10),
+        "the second never served it"
+    );
+    let last = store.engines().await.unwrap().pop().unwrap();
+    assert!(store.remove_engine(&last).await.unwrap());
+    assert_eq!(take_over(None).await, Some(30));
 }
 
 async fn an_engine_that_beats_is_not_removed(Database { store, _folder, .. }: Database) {

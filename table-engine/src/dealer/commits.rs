@@ -104,6 +104,7 @@ impl Dealer {
             |link, response| self.effects.push(Effect::Send(link, response)),
         );
         if !batch.releases.is_empty() {
+            self.report_to_keeper();
             self.effects
                 .push(Effect::Keeper(lease::Input::Spent(batch.releases)));
         }

@@ -193,6 +193,7 @@ impl Dealer {
         self.links.insert(link);
         self.effects
             .push(Effect::Send(link, self.shards.announcement()));
+        self.note_service();
         self.report_to_keeper();
     }
 
@@ -274,6 +275,7 @@ impl Dealer {
             is_linked: !self.links.is_empty(),
             tables_in_memory: self.tables.loaded(),
             stranded: self.shards.stranded(),
+            served_at: self.shards.served_at(),
         };
         self.effects
             .push(Effect::Keeper(lease::Input::Status(status)));

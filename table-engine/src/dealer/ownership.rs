@@ -31,7 +31,8 @@ impl Dealer {
                     if self.shards.is_ahead(shard, epoch) && self.shards.epoch(shard).is_none() =>
                 {
                     self.discard_writes(shard, Epoch(epoch.0 - 1));
-                    self.shards.begin(shard, epoch, self.now);
+                    self.shards
+                        .begin(shard, epoch, held.served_at[shard], self.now);
                     gained.insert(shard);
                 }
                 _ => {}
@@ -46,6 +47,14 @@ impl Dealer {
             self.end_outage();
         }
         self.announce();
+        self.note_service();
+    }
+
+    /// The next outage counts from the last time that this found the engine in service.
+    pub(super) fn note_service(&mut self) {
+        if self.is_in_service() {
+            self.shards.mark_served(self.now);
+        }
     }
 
     pub(super) fn check_lease(&mut self) {

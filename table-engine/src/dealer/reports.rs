@@ -95,7 +95,7 @@ impl Dealer {
             let game = &done.row().expect("a new table has a row").info.game;
             tracing::debug!(table_id = table_id.0, game, "table created");
             let mut resident = Resident::new(game, Record::default(), 0, None, self.now);
-            resident.outage_seen = Some(self.shards.outage_ended(shard));
+            resident.outage_seen = Some(self.shards.last_outage(shard).ended);
             self.tables.set_state(table_id, State::Loaded(resident));
         }
         if done.step.is_some() || done.row().is_some() {

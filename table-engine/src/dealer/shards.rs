@@ -8,6 +8,7 @@ use croupier_proto::{
 use croupier_store::Fence;
 
 use super::queries::Tenure;
+use crate::worker::protocol::Outage;
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -16,10 +17,18 @@ struct State {
     ended: Option<Epoch>,
     /// Up to this epoch, what was done in memory may not be in the store, and is never shown.
     void: Option<Epoch>,
-    /// When the shard's players were last unable to play.
-    outage_ended: Millis,
+    outage: Outage,
+    /// When its players were last known to be able to play.
+    served_at: Option<Millis>,
     /// Under its latest epoch here, it had a table that this release cannot run.
     is_stranded: bool,
+}
+
+impl State {
+    fn end_outage(&mut self, ended: Millis) {
+        let began = self.served_at;
+        self.outage = Outage { began, ended };
+    }
 }
 
 #[derive(Default)]
@@ -28,6 +37,7 @@ pub struct Shards {
     /// `None` while the lease has lapsed: tables stay in memory, but nothing happens at them.
     valid_until: Option<Millis>,
     server_started: i64,
+    served_at: Option<Millis>,
     /// What the lobbies were last told.
     announced: ByShard<Option<Epoch>>,
 }
@@ -77,9 +87,14 @@ impl Shards {
         self.states[shard].serving.max(self.states[shard].ended)
     }
 
-    pub fn begin(&mut self, shard: Shard, epoch: Epoch, now: Millis) {
+    /// `served_at` is from the lease, and counts unless the shard has had no other owner meanwhile.
+    pub fn begin(&mut self, shard: Shard, epoch: Epoch, served_at: Option<Millis>, now: Millis) {
         let state = &mut self.states[shard];
-        (state.serving, state.outage_ended, state.is_stranded) = (Some(epoch), now, false);
+        if state.ended != Some(Epoch(epoch.0 - 1)) || state.served_at.is_none() {
+            state.served_at = served_at;
+        }
+        (state.serving, state.is_stranded) = (Some(epoch), false);
+        state.end_outage(now);
     }
 
     pub fn end(&mut self, shard: Shard, epoch: Epoch) {
@@ -117,12 +132,26 @@ impl Shards {
         self.valid_until.take_if(|until| *until <= now).is_some()
     }
 
-    pub fn outage_ended(&self, shard: Shard) -> Millis {
-        self.states[shard].outage_ended
+    pub fn last_outage(&self, shard: Shard) -> Outage {
+        self.states[shard].outage
+    }
+
+    pub fn served_at(&self) -> Option<Millis> {
+        self.served_at
+    }
+
+    pub fn mark_served(&mut self, now: Millis) {
+        self.served_at = Some(now);
+        let served = self
+            .states
+            .0
+            .iter_mut()
+            .filter(|state| state.serving.is_some());
+        served.for_each(|state| state.served_at = Some(now));
     }
 
     pub fn end_outage(&mut self, now: Millis) {
-        (self.states.0.iter_mut()).for_each(|state| state.outage_ended = now);
+        (self.states.0.iter_mut()).for_each(|state| state.end_outage(now));
     }
 
     pub fn announcement(&self) -> LinkResponse {

@@ -146,7 +146,7 @@ impl Dealer {
             .shards
             .tenure(table_id)
             .expect("a known table's shard is served");
-        let outage_ended = self.shards.outage_ended(table_id.shard());
+        let outage = self.shards.last_outage(table_id.shard());
         let resident = match self.tables.state(table_id) {
             Some(State::Loaded(resident)) => resident,
             Some(State::Unreadable { .. }) => return self.begin_at_unreadable(table, work),
@@ -156,9 +156,9 @@ impl Dealer {
             return self.abort_on_order(table, reason, caller);
         }
         // This is also a table's first job, whose report tells what the table waits for.
-        if resident.outage_seen.replace(outage_ended) != Some(outage_ended) {
+        if resident.outage_seen.replace(outage.ended) != Some(outage.ended) {
             self.tables.put_back(table_id, work);
-            return self.run(table, Task::Outage(outage_ended), Purpose::Upkeep);
+            return self.run(table, Task::Outage(outage), Purpose::Upkeep);
         }
         match work {
             Work::Call(link, call) => self.begin_call(table, link, call),

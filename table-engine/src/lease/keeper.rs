@@ -126,6 +126,7 @@ impl Keeper {
             is_linked: self.status.is_linked,
             leaving: self.is_leaving,
             tables_in_memory: self.status.tables_in_memory,
+            served_at: self.status.served_at,
         };
         match self.engine_id {
             Some(engine_id) => Query::Beat(engine_id, beat, self.known()),
@@ -273,6 +274,7 @@ impl Keeper {
                 (true, true) => Hold::Keep(leases[shard].epoch),
                 (true, false) => Hold::Release(leases[shard].epoch),
             }),
+            served_at: ByShard::from_fn(|shard| leases[shard].served_at),
             valid_until: round.started + self.lease,
             standing: match is_ready && !self.is_leaving {
                 true => Standing::Ready,

@@ -39,12 +39,16 @@ pub struct Status {
     pub tables_in_memory: usize,
     /// The shards in which it has met a table that it cannot run.
     pub stranded: ShardSet,
+    /// When players could last play at its tables.
+    pub served_at: Option<Millis>,
 }
 
 /// What the engine holds, as of its last heartbeat.
 #[derive(Clone)]
 pub struct Held {
     pub shards: ByShard<Hold>,
+    /// See [`croupier_store::Lease::served_at`].
+    pub served_at: ByShard<Option<Millis>>,
     /// After this, others may have taken the shards.
     pub valid_until: Millis,
     pub standing: Standing,
@@ -83,6 +87,7 @@ impl Held {
     pub fn nothing(standing: Standing) -> Box<Self> {
         Box::new(Self {
             shards: ByShard::default(),
+            served_at: ByShard::default(),
             valid_until: Millis::MIN,
             standing,
             server_started: 0,

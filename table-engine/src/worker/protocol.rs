@@ -133,9 +133,8 @@ pub enum Task {
     Create(link::Call),
     #[prost(message, tag = "6")]
     Tick(()),
-    /// When the outage ended.
-    #[prost(int64, tag = "7")]
-    Outage(Millis),
+    #[prost(message, tag = "7")]
+    Outage(Outage),
     /// Gives a snapshot as the update.
     #[prost(message, tag = "8")]
     Show(()),
@@ -143,6 +142,15 @@ pub enum Task {
     Think(Think),
     #[prost(message, tag = "10")]
     BotMove(BotMove),
+}
+
+/// The last time in which a table's players could not play.
+#[derive(Clone, Copy, Message)]
+pub struct Outage {
+    #[prost(int64, optional, tag = "1")]
+    pub began: Option<Millis>,
+    #[prost(int64, tag = "2")]
+    pub ended: Millis,
 }
 
 #[derive(Message)]

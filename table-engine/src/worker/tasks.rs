@@ -10,7 +10,7 @@ use croupier_rules::{Catalog, FINISHED};
 use croupier_table::{Effects, Input, Opening, Secrets, Table};
 
 use super::protocol::{
-    Achievement, BotDecision, Done, Extras, Job, Phase, Row, Said, Task, Transfer,
+    Achievement, BotDecision, Done, Extras, Job, Outage, Phase, Row, Said, Task, Transfer,
 };
 
 pub struct Context<'a> {
@@ -40,7 +40,7 @@ impl Context<'_> {
                 return self.call(table, call).map_or_else(refused, Said::Done);
             }
             Task::Tick(()) => self.change(table, Input::Tick),
-            Task::Outage(ended) => self.change(table, Input::Outage { ended }),
+            Task::Outage(Outage { ended, .. }) => self.change(table, Input::Outage { ended }),
             Task::Show(()) => {
                 let mut done = self.done(table, Effects::default());
                 let snapshot = self.snapshot(table, self.job.interest() == Interest::Views);
