@@ -18,6 +18,7 @@ impl stored::Event {
             slot_index: self.slot_index,
             data_json: stored::Secret::pick(&self.secrets, &self.public_json, viewer).to_owned(),
             time: Some(time::timestamp(self.time_ms)),
+            reread_view: self.event_type == "moves_undone",
         }
     }
 }

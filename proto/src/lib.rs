@@ -49,7 +49,7 @@ pub mod link {
     /// The `rule` of the one ERROR_UNAVAILABLE that waiting does not cure.
     pub const UNREADABLE: &str = "table_unreadable";
     /// The most keys in a move, and the most bytes in each.
-    pub const MOVE_LIMITS: (usize, usize) = (64, 128);
+    pub const MOVE_LIMITS: (usize, usize) = (64, 1024);
 }
 
 #[doc(hidden)]

@@ -311,6 +311,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
                 player_id,
                 player_name,
                 registered: registered != 0,
+                ..Default::default()
             },
             rating,
             search: Search {

@@ -111,6 +111,7 @@ impl Store {
                     player_id,
                     player_name,
                     registered: registered != 0,
+                    ..Default::default()
                 };
                 sessions.insert(hash, StoredSession { player, expires_at });
             }

@@ -1,9 +1,9 @@
 //! A server for comparing bots, on which a table's creator chooses the deal. Never run it for
 //! players: whoever knows the options knows the cards.
 
-use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
+use croupier::rules::logic::Outline;
 use croupier::rules::prelude::{Deserialize, SeedableRng};
 use croupier::rules::scripts::Book;
 use croupier::rules::{BadOption, Catalog, Event, LoadError, Match, Rng, Rules, Schemas};
@@ -24,18 +24,22 @@ fn deal(options_json: &str) -> Result<u64, BadOption> {
 }
 
 impl Rules for Duplicate {
-    fn name(&self) -> &'static str {
-        "duplicate_hearts"
+    fn outline(&self) -> Outline<'_> {
+        Outline {
+            name: "duplicate_hearts",
+            ..self.0.outline()
+        }
     }
 
     fn check_options(&self, options_json: &str, _: usize) -> Result<(), BadOption> {
         deal(options_json).map(drop)
     }
 
-    fn start(
+    fn start_with(
         &self,
         options_json: &str,
         slots: usize,
+        _: &[String],
         _: &mut Rng,
         events: &mut Vec<Event>,
     ) -> Result<Box<dyn Match>, BadOption> {
@@ -43,20 +47,12 @@ impl Rules for Duplicate {
         self.0.start(ONE_HAND, slots, rng, events)
     }
 
-    fn slots(&self) -> RangeInclusive<usize> {
-        self.0.slots()
+    fn team(&self, slot: usize, slots: usize) -> Option<usize> {
+        self.0.team(slot, slots)
     }
 
-    fn has_equal_slots(&self) -> bool {
-        self.0.has_equal_slots()
-    }
-
-    fn rated_after(&self) -> Option<u32> {
-        self.0.rated_after()
-    }
-
-    fn version(&self) -> u32 {
-        self.0.version()
+    fn check_setup(&self, _: &str, slots: usize, setup_json: &str) -> Result<(), String> {
+        self.0.check_setup(ONE_HAND, slots, setup_json)
     }
 
     fn schemas(&self) -> Schemas {

@@ -113,6 +113,7 @@ impl Client {
             table_id,
             text: text.to_owned(),
             request_id: request_id(),
+            ..Default::default()
         };
         let call = || async { self.tables().say(request.clone()).await };
         self.retry(call).await.map(drop)

@@ -27,6 +27,7 @@ impl Client {
             table_id,
             r#move: prompt.r#move,
             decision_id: decision.decision_id,
+            ..Default::default()
         })
     }
 }

@@ -96,6 +96,7 @@ impl Lobby {
                 player_id: player.player_id,
                 player_name: player.player_name.clone(),
                 registered: player.registered,
+                ..Default::default()
             });
         }
     }

@@ -90,6 +90,15 @@ fn common_games(catalogs: &BTreeMap<EngineId, Arc<Catalog>>) -> Arc<[Game]> {
         options_schema: game.options_schema,
         view_schema: game.view_schema,
         event_schema: game.event_schema,
+        setup_schema: game.setup_schema,
+        teams: (game.teams.into_iter())
+            .map(|stored| croupier_proto::v1::Teams {
+                slot_count: stored.teams.len() as u32,
+                teams: stored.teams,
+            })
+            .collect(),
+        on_timeout: game.on_timeout,
+        undo: game.undo,
     });
     public.collect()
 }

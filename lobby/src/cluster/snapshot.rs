@@ -136,6 +136,8 @@ impl Snapshot {
         Some(GameState {
             stage_id: public.stage_id.clone(),
             current_slots: public.current_slots.clone(),
+            banks: public.banks.clone(),
+            takeback: public.takeback.clone(),
             view_json: Secret::pick(&self.views, &public.view_json, viewer).to_owned(),
             deadline: public.deadline,
             server_time: Some(time::timestamp(time::now())),

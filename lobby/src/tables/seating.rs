@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use croupier_proto::{
     PlayerId, Reason, Refusal, TableId,
-    link::{BotInSlot, Join, NewTable, call::Request, reply::Answer},
+    link::{BotInSlot, Join, NewTable, Player, call::Request, reply::Answer},
     time::{self, Millis},
     v1::{
         AddBotRequest, AddBotResponse, BotLevel, CreateTableRequest, CreateTableResponse,
@@ -101,11 +101,15 @@ impl Tables {
             table_id,
             invite_code,
             slot_index: wanted,
+            setup_json,
         } = request;
         let table_id = TableId(table_id);
         check_id("invite_code", &invite_code)?;
         let join = Request::Join(Join {
-            player: Some(caller.player()),
+            player: Some(Player {
+                setup_json,
+                ..caller.player()
+            }),
             invite_code,
             slot_index: wanted,
         });

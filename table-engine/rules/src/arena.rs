@@ -86,7 +86,7 @@ impl<'a> Arena<'a> {
             let mut game =
                 (self.rules).start(self.options_json, count, &mut chance, &mut Vec::new())?;
             seats.opener = game.awaits().and_then(Awaits::turn);
-            play(&mut *game, &mut chance, |game, slot| {
+            play(&mut *game, count, &mut chance, |game, slot| {
                 let job = game.think(slot, self.bots[bot_in(slot)]);
                 job.map_or_else(Vec::new, |job| think(bot_in(slot), job, whims.random()))
             });
@@ -137,12 +137,18 @@ impl<'a> Arena<'a> {
 
 fn play(
     game: &mut dyn Match,
+    slots: usize,
     chance: &mut Rng,
     mut decide: impl FnMut(&dyn Match, Slot) -> Vec<String>,
 ) {
     let events = &mut Vec::new();
     while let Some(awaits) = game.awaits() {
         events.clear();
+        if let Some((slot, keys)) = (0..slots).find_map(|s| Some((s, game.bot_side_move(s)?))) {
+            let played = game.play(slot, &keys, chance, events);
+            played.expect("a bot's side move is legal");
+            continue;
+        }
         let mut answers = awaits.slots().iter().map(|s| (s, decide(&*game, s)));
         let may_ignore = matches!(awaits, Awaits::Reaction(_));
         let answer = answers.find(|(_, keys)| !may_ignore || !keys.is_empty());

@@ -1,13 +1,10 @@
-use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use schemars::{JsonSchema, generate::SchemaSettings, schema_for};
-
-use crate::context::to_json;
+use crate::logic::{Logic, Native, Outline, stages};
 use crate::scripts::Book;
 use crate::{
-    BadOption, Event, Game, LoadError, Match, Position, Rng, Slots, WAITING, key, options,
-    reserved, saved,
+    Automaton, BadOption, Event, Game, LoadError, Match, Rng, Slot, Slots, WAITING, key, reserved,
+    saved,
 };
 
 /// The games that a server offers.
@@ -40,10 +37,17 @@ impl Catalog {
             assert!(1 <= min && min <= max && max <= Slots::MAX, "bad SLOTS");
             assert!(!G::STAGES.is_empty(), "a game needs a stage");
         }
-        if let Some(clash) = reserved::clash::<G>() {
+        if let Some(clash) = reserved::clash(&Native::<G>::GAME) {
             panic!("{}: {clash}", G::NAME);
         }
-        self.with_rules(&RulesOf::<G, SCRIPTED>(PhantomData))
+        self.with_rules(
+            const {
+                &RulesOf {
+                    logic: Native::<G>::GAME,
+                    is_scripted: SCRIPTED,
+                }
+            },
+        )
     }
 
     /// Adds a game from another catalog, or a wrapper around one.
@@ -74,109 +78,56 @@ pub struct Schemas {
     pub options: String,
     pub view: String,
     pub event: String,
+    /// Empty for a game without setups.
+    pub setup: String,
 }
 
 /// A game, whatever its type. Callers keep `slots` within [`Rules::slots`].
 #[doc(hidden)]
 pub trait Rules: Send + Sync {
-    fn name(&self) -> &'static str;
+    fn outline(&self) -> Outline<'_>;
 
-    fn slots(&self) -> RangeInclusive<usize>;
+    fn name(&self) -> &str {
+        self.outline().name
+    }
 
-    /// See [`Game::EQUAL_SLOTS`].
-    fn has_equal_slots(&self) -> bool;
-
-    /// See [`Game::RATED_AFTER`].
-    fn rated_after(&self) -> Option<u32>;
+    fn slots(&self) -> RangeInclusive<usize> {
+        self.outline().slots
+    }
 
     /// The version of the state that it stores.
-    fn version(&self) -> u32;
+    fn version(&self) -> u32 {
+        self.outline().version
+    }
 
     fn schemas(&self) -> Schemas;
 
     /// The automaton, as a Mermaid diagram.
     fn mermaid(&self) -> String;
 
+    /// See [`Game::team`].
+    fn team(&self, slot: Slot, slots: usize) -> Option<usize>;
+
     fn check_options(&self, options_json: &str, slots: usize) -> Result<(), BadOption>;
 
-    fn scripts(&self) -> Option<&'static Book>;
+    /// Gives the reason for a refusal, which is for the setup's owner alone.
+    fn check_setup(&self, options_json: &str, slots: usize, setup_json: &str)
+    -> Result<(), String>;
+
+    fn scripts(&self) -> Option<&Book>;
 
     /// Whether these options ask for the game's tutorial.
     fn is_tutorial(&self, options_json: &str, slots: usize) -> bool;
 
-    fn start(
+    /// `setups` are by slot, and one that is empty or missing is the game's standard one.
+    fn start_with(
         &self,
         options_json: &str,
         slots: usize,
+        setups: &[String],
         rng: &mut Rng,
         events: &mut Vec<Event>,
     ) -> Result<Box<dyn Match>, BadOption>;
-
-    /// Reads what [`Match::save`] wrote, upgrading an older version.
-    fn load(&self, json: &[u8]) -> Result<Box<dyn Match>, LoadError>;
-}
-
-struct RulesOf<G, const SCRIPTED: bool>(PhantomData<fn() -> G>);
-
-impl<G: Game, const SCRIPTED: bool> Rules for RulesOf<G, SCRIPTED> {
-    fn name(&self) -> &'static str {
-        G::NAME
-    }
-
-    fn slots(&self) -> RangeInclusive<usize> {
-        G::SLOTS
-    }
-
-    fn has_equal_slots(&self) -> bool {
-        G::EQUAL_SLOTS
-    }
-
-    fn rated_after(&self) -> Option<u32> {
-        G::RATED_AFTER
-    }
-
-    fn version(&self) -> u32 {
-        G::VERSION
-    }
-
-    fn schemas(&self) -> Schemas {
-        Schemas {
-            options: to_json(&schema_for!(G::Options)),
-            view: output_schema::<G::View>(),
-            event: output_schema::<G::Event>(),
-        }
-    }
-
-    fn mermaid(&self) -> String {
-        let mut lines = vec![
-            "stateDiagram-v2".to_owned(),
-            format!("[*] --> {WAITING}"),
-            format!("{WAITING} --> {}", G::STAGES[0].id),
-        ];
-        for stage in G::STAGES {
-            if !stage.verbs.is_empty() {
-                lines.push(format!("{0}: {0} ({1})", stage.id, stage.verbs.join(", ")));
-            }
-            lines.extend(stage.next.iter().map(|to| format!("{} --> {to}", stage.id)));
-        }
-        lines.join("\n    ")
-    }
-
-    fn check_options(&self, options_json: &str, slots: usize) -> Result<(), BadOption> {
-        options::parse::<G>(options_json, slots).map(drop)
-    }
-
-    fn scripts(&self) -> Option<&'static Book> {
-        SCRIPTED.then(G::scripts)?.map(|scripts| &scripts.book)
-    }
-
-    fn is_tutorial(&self, options_json: &str, slots: usize) -> bool {
-        let scripts = G::scripts().filter(|_| SCRIPTED);
-        let wanted = scripts.and_then(|scripts| scripts.wants_tutorial);
-        wanted.is_some_and(|wanted| {
-            options::parse::<G>(options_json, slots).is_ok_and(|o| wanted(&o))
-        })
-    }
 
     fn start(
         &self,
@@ -185,16 +136,89 @@ impl<G: Game, const SCRIPTED: bool> Rules for RulesOf<G, SCRIPTED> {
         rng: &mut Rng,
         events: &mut Vec<Event>,
     ) -> Result<Box<dyn Match>, BadOption> {
-        let game = G::new(options::parse::<G>(options_json, slots)?, slots, rng);
-        Ok(Box::new(Position::start(game, slots, rng, events)))
+        self.start_with(options_json, slots, &[], rng, events)
     }
 
-    fn load(&self, json: &[u8]) -> Result<Box<dyn Match>, LoadError> {
-        Ok(Box::new(saved::load::<G>(json)?))
+    /// Reads what [`Match::save`] wrote, upgrading an older version.
+    fn load(&self, json: &[u8]) -> Result<Box<dyn Match>, LoadError>;
+}
+
+/// A [`Logic`] as [`Rules`].
+pub struct RulesOf<L> {
+    logic: L,
+    is_scripted: bool,
+}
+
+impl<L: Logic> RulesOf<L> {
+    /// With its scripts, if it has any.
+    pub fn new(logic: L) -> Self {
+        let is_scripted = true;
+        Self { logic, is_scripted }
     }
 }
 
-fn output_schema<T: JsonSchema>() -> String {
-    let generator = SchemaSettings::default().for_serialize().into_generator();
-    to_json(&generator.into_root_schema_for::<T>())
+impl<L: Logic> Rules for RulesOf<L> {
+    fn outline(&self) -> Outline<'_> {
+        self.logic.outline()
+    }
+
+    fn schemas(&self) -> Schemas {
+        self.logic.schemas()
+    }
+
+    fn mermaid(&self) -> String {
+        let mut lines = vec![
+            "stateDiagram-v2".to_owned(),
+            format!("[*] --> {WAITING}"),
+            format!("{WAITING} --> {}", self.logic.stage(0).id),
+        ];
+        for stage in stages(&self.logic) {
+            let verbs = [stage.verbs, stage.side_verbs].concat();
+            if !verbs.is_empty() {
+                lines.push(format!("{0}: {0} ({1})", stage.id, verbs.join(", ")));
+            }
+            lines.extend(stage.next.iter().map(|to| format!("{} --> {to}", stage.id)));
+        }
+        lines.join("\n    ")
+    }
+
+    fn team(&self, slot: Slot, slots: usize) -> Option<usize> {
+        self.logic.team(slot, slots)
+    }
+
+    fn check_options(&self, options_json: &str, slots: usize) -> Result<(), BadOption> {
+        self.logic.check_options(options_json, slots)
+    }
+
+    fn check_setup(&self, options_json: &str, slots: usize, json: &str) -> Result<(), String> {
+        if !self.outline().has_setup {
+            return Err(format!("{} takes no setup", self.name()));
+        }
+        (self.check_options(options_json, slots)).map_err(|bad| bad.message)?;
+        self.logic.check_setup(options_json, slots, json)
+    }
+
+    fn scripts(&self) -> Option<&Book> {
+        self.logic.book().filter(|_| self.is_scripted)
+    }
+
+    fn is_tutorial(&self, options_json: &str, slots: usize) -> bool {
+        self.is_scripted && self.logic.is_tutorial(options_json, slots)
+    }
+
+    fn start_with(
+        &self,
+        options_json: &str,
+        slots: usize,
+        setups: &[String],
+        rng: &mut Rng,
+        events: &mut Vec<Event>,
+    ) -> Result<Box<dyn Match>, BadOption> {
+        let game = Automaton::begin(&self.logic, options_json, slots, setups, rng, events)?;
+        Ok(Box::new(game))
+    }
+
+    fn load(&self, json: &[u8]) -> Result<Box<dyn Match>, LoadError> {
+        Ok(Box::new(saved::load(&self.logic, json)?))
+    }
 }

@@ -27,6 +27,26 @@ impl Event {
         own.map_or(&self.public_json, |(_, json)| json)
     }
 
+    /// An event whose data, a JSON object, everybody sees.
+    #[doc(hidden)]
+    pub fn new(event_type: String, slot: Option<Slot>, public_json: String) -> Self {
+        Self {
+            event_type,
+            slot,
+            public_json,
+            secrets: Vec::new(),
+        }
+    }
+
+    /// The same event about `slot`, with its data for that slot alone.
+    #[doc(hidden)]
+    pub fn hidden(mut self, slot: Slot) -> Self {
+        let json = std::mem::replace(&mut self.public_json, NO_DATA.to_owned());
+        self.slot = Some(slot);
+        self.secrets.push((slot, json));
+        self
+    }
+
     /// Splits serde's form of an enum, `{"type":data}` or `"type"`.
     pub(crate) fn public(slot: Option<Slot>, event: &impl Serialize) -> Self {
         let mut json = to_json(event);
@@ -42,19 +62,11 @@ impl Event {
         } else {
             json.replace_range(.., NO_DATA);
         }
-        Self {
-            event_type,
-            slot,
-            public_json: json,
-            secrets: Vec::new(),
-        }
+        Self::new(event_type, slot, json)
     }
 
     pub(crate) fn secret(slot: Slot, event: &impl Serialize) -> Self {
-        let mut event = Self::public(Some(slot), event);
-        let json = std::mem::replace(&mut event.public_json, NO_DATA.to_owned());
-        event.secrets.push((slot, json));
-        event
+        Self::public(None, event).hidden(slot)
     }
 }
 
@@ -77,15 +89,19 @@ pub struct Context<'a, G> {
     /// `None` in a bot's imagination, where nobody listens.
     events: Option<&'a mut Vec<Event>>,
     pub(crate) announced: bool,
+    pub(crate) ends_turn: bool,
+    pub(crate) forbids_undo: bool,
     game: PhantomData<G>,
 }
 
-impl<'a, G: Game> Context<'a, G> {
+impl<'a, G> Context<'a, G> {
     pub(crate) fn new(rng: &'a mut Rng, events: Option<&'a mut Vec<Event>>) -> Self {
         Self {
             rng,
             events,
             announced: false,
+            ends_turn: false,
+            forbids_undo: false,
             game: PhantomData,
         }
     }
@@ -96,6 +112,43 @@ impl<'a, G: Game> Context<'a, G> {
         self.announced = true;
     }
 
+    /// Ends the turn, though the same slot may be the next to move, as the winner of a trick is.
+    /// That slot's clock then starts afresh. A turn ends by itself when another slot's begins.
+    pub fn end_turn(&mut self) {
+        self.ends_turn = true;
+    }
+
+    /// Keeps this step, and all before it, from being taken back. One that uses chance needs no
+    /// call, nor does one that shows a secret which [`Game::sample`] often varies.
+    pub fn forbid_undo(&mut self) {
+        self.forbids_undo = true;
+    }
+
+    /// False in a bot's imagination, where events need not be made.
+    #[doc(hidden)]
+    pub fn is_heard(&self) -> bool {
+        self.events.is_some()
+    }
+
+    #[doc(hidden)]
+    pub fn record(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+
+    /// Gives `viewer` this JSON in place of the data of the event just recorded.
+    #[doc(hidden)]
+    pub fn tell(&mut self, viewer: Slot, json: String) {
+        if let Some(events) = &mut self.events {
+            let last = events.last_mut().expect("`reveal_to` follows `emit`");
+            last.secrets.retain(|(slot, _)| *slot != viewer);
+            last.secrets.push((viewer, json));
+        }
+    }
+}
+
+impl<G: Game> Context<'_, G> {
     /// Tells everybody of an event that concerns a slot, or with `None` the table.
     pub fn emit(&mut self, slot: impl Into<Option<Slot>>, event: G::Event) {
         self.record(|| Event::public(slot.into(), &event));
@@ -108,16 +161,8 @@ impl<'a, G: Game> Context<'a, G> {
 
     /// Gives `viewer` this data in place of that of the event just emitted.
     pub fn reveal_to(&mut self, viewer: Slot, event: G::Event) {
-        if let Some(events) = &mut self.events {
-            let last = events.last_mut().expect("`reveal_to` follows `emit`");
-            last.secrets.retain(|(slot, _)| *slot != viewer);
-            last.secrets.extend(Event::secret(viewer, &event).secrets);
-        }
-    }
-
-    pub(crate) fn record(&mut self, event: impl FnOnce() -> Event) {
-        if let Some(events) = &mut self.events {
-            events.push(event());
+        if self.is_heard() {
+            self.tell(viewer, Event::public(None, &event).public_json);
         }
     }
 }

@@ -4,7 +4,20 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::scripts::Scripts;
-use crate::{AnyStage, BadOption, Rng, Saved, Search, Slot};
+use crate::{AnySeatSetup, AnyStage, BadOption, Rng, Saved, Search, Slot};
+
+/// What happens when a player runs out of time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnTimeout {
+    /// The simple bot plays for them until they wake.
+    #[default]
+    StandIn,
+    /// They lose, as if they had resigned.
+    Forfeit,
+    /// [`Stage::default_move`](crate::Stage::default_move) is made for them, and they play on.
+    DefaultMove,
+}
 
 /// A game, implemented on its whole state, secrets included. The state is stored as JSON after
 /// every move, and no client ever receives it.
@@ -26,6 +39,13 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
     const VERSION: u32 = 1;
     /// How the strong bot spends its time on this game.
     const SEARCH: Search = Search::DEFAULT;
+    /// Lets players take back moves that used no chance and showed nothing hidden. Unless the view
+    /// is the whole state, telling which did needs [`Game::sample`].
+    const UNDO: bool = false;
+    /// What a timeout does at a table that does not choose.
+    const ON_TIMEOUT: OnTimeout = OnTimeout::StandIn;
+    /// What each player brings to the table: see [`crate::SeatSetup`].
+    const SETUP: Option<AnySeatSetup<Self>> = None;
 
     /// A struct, read from the JSON object that a table is created with; or [`crate::NoOptions`].
     type Options: DeserializeOwned + JsonSchema;
@@ -49,18 +69,36 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
         false
     }
 
+    /// The slot's team, from 0, at a table of this many slots. Everybody knows it from the start.
+    /// A team ranks by its best score, shares a place, and resigns as one.
+    fn team(_slot: Slot, _slots: usize) -> Option<usize> {
+        None
+    }
+
+    /// A team that the server shows only when the game is over, and then ranks like any other.
+    fn secret_team(&self, _slot: Slot) -> Option<usize> {
+        None
+    }
+
+    /// Whether the game is drawn, and not lost, if this slot forfeits on time now.
+    fn draws_on_timeout(&self, _slot: Slot) -> bool {
+        false
+    }
+
     /// Refuses options that their type alone cannot.
     fn check(_options: &Self::Options, _slots: usize) -> Result<(), BadOption> {
         Ok(())
     }
 
-    /// After this many moves and pauses the game ends, and is ranked as it stands.
+    /// After this many moves and pauses the game ends, and is ranked as it stands. A player who
+    /// stalled is then last. If none did, the table is unrated and its stakes go back.
     fn move_bound(&self) -> u32 {
         10_000
     }
 
     /// The chips that each slot gets back, which must add up to a stake for each slot. `None`
-    /// shares them by place.
+    /// shares them by place. Whoever resigned gets no more than that share, and those in first
+    /// place divide the difference.
     fn payouts(&self, _places: &[u32], _stake: i64) -> Option<Vec<i64>> {
         None
     }

@@ -26,14 +26,24 @@ impl Halt {
         Self(Some(Box::new(Refused { key, reason })))
     }
 
+    pub(crate) fn not_on_offer(key: &str, question: &str) -> Self {
+        let problem = format_args!("is not on offer as \"{question}\"");
+        Self::refuse(key, "not_on_offer", problem)
+    }
+
     pub(crate) fn chosen_twice(key: &str) -> Self {
         let message = format!("{} is chosen twice", key::quoted(key));
-        let reason = Reason::new("chosen_twice", message);
-        Self(Some(Box::new(Refused { key: None, reason })))
+        Reason::new("chosen_twice", message).into()
     }
 
     pub(crate) fn reason(self) -> Option<Reason> {
         self.0.map(|refused| refused.reason)
+    }
+}
+
+impl From<Reason> for Halt {
+    fn from(reason: Reason) -> Self {
+        Self(Some(Box::new(Refused { key: None, reason })))
     }
 }
 

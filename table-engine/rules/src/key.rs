@@ -9,8 +9,13 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
+/// Whether the first key is one of these verbs.
+pub(crate) fn begins_with(keys: &[String], verbs: &[&str]) -> bool {
+    (keys.first()).is_some_and(|first| verbs.iter().any(|verb| same(verb, first)))
+}
+
 /// The most keys that a client can send in a move, and the most bytes in each.
-pub const MOVE_LIMITS: (usize, usize) = (64, 128);
+pub const MOVE_LIMITS: (usize, usize) = (64, 1024);
 
 /// Going through upper case makes one letter of the two sigmas, and "ss" of "ß".
 fn folded(key: &str) -> impl Iterator<Item = char> {

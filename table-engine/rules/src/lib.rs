@@ -67,9 +67,12 @@
 #[doc(hidden)]
 pub mod arena;
 pub mod kit;
+#[doc(hidden)]
+pub mod logic;
 pub mod scripts;
 
 mod ask;
+mod automaton;
 mod bots;
 mod catalog;
 mod context;
@@ -78,38 +81,47 @@ mod game;
 mod halt;
 mod key;
 mod moves;
+mod names;
+mod native;
 mod options;
 mod path;
 mod position;
 mod reason;
 mod reserved;
 mod saved;
+mod setup;
+mod side;
 mod slots;
 mod stage;
 mod standings;
+mod undo;
 
-pub use ask::{Ask, Question};
+pub use ask::{Amounts, Ask, Label, Labelled, Question};
+pub use automaton::Automaton;
 pub use bots::{Search, network};
 pub use catalog::Catalog;
 pub use context::{Context, Event};
 pub use erased::{Match, MoveList};
-pub use game::Game;
+pub use game::{Game, OnTimeout};
 pub use halt::{Asked, Because, Halt};
 pub use moves::Prompt;
 pub use options::{BadOption, NoOptions, Within};
 pub use position::Position;
 pub use reason::{MoveError, Reason};
 pub use saved::{LoadError, Saved};
+pub use setup::{AnySeatSetup, SeatSetup, seat_setup};
+pub use side::{AnySideMoves, SideMoves, side_moves};
 pub use slots::{Slot, Slots};
 pub use stage::{AnyStage, Awaits, FINISHED, Next, Stage, WAITING, stage};
 pub use standings::by_place as payouts_by_place;
+pub use undo::{UndoReach, Undone};
 
 #[doc(hidden)]
 pub use {
     bots::{Job, Level},
     catalog::{Rules, Schemas},
     key::MOVE_LIMITS,
-    reserved::SERVER_EVENTS,
+    reserved::{SERVER_EVENTS, TIMED_OUT_EVENT, UNDO_EVENTS, UNDO_VERBS},
 };
 
 /// The only source of chance. The server seeds it for each table, and the seed never leaves.
@@ -120,6 +132,7 @@ pub type Rng = rand_chacha::ChaCha8Rng;
 /// Everything that a game's source needs.
 pub mod prelude {
     pub use std::ops::RangeInclusive;
+    pub use std::time::Duration;
 
     pub use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
     pub use rand::{RngExt, SeedableRng};
@@ -127,7 +140,8 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::{
-        AnyStage, Ask, Asked, Awaits, BadOption, Because, Context, FINISHED, Game, Next, NoOptions,
-        Reason, Rng, Saved, Search, Slot, Slots, Stage, Within, stage,
+        AnySeatSetup, AnySideMoves, AnyStage, Ask, Asked, Awaits, BadOption, Because, Context,
+        FINISHED, Game, Next, NoOptions, OnTimeout, Reason, Rng, Saved, Search, SeatSetup,
+        SideMoves, Slot, Slots, Stage, Within, seat_setup, side_moves, stage,
     };
 }

@@ -1,12 +1,19 @@
 //! The uses of a stage's questions: validating, prompting and listing.
 
+use rand::SeedableRng;
 use smallvec::SmallVec;
 
+use crate::logic::{Logic, MoveSet};
 use crate::path::Path;
-use crate::{AnyStage, Ask, Game, MoveList, Question, Reason, Rng, Slot, key};
+use crate::{Ask, Asked, MoveList, Question, Reason, Rng, Slot, key};
 
 /// How many numbers of a range are tried to learn whether the question is a move's last.
 const NUMBERS_TRIED: u128 = 64;
+/// The same for amounts, and for the samples of a text.
+const ANSWERS_TRIED: usize = 16;
+/// Trying each option costs their number squared. A question with more is never said to be last,
+/// which only makes its client ask once more.
+const MOST_OPTIONS_TRIED: usize = 256;
 
 /// A move in the making.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,9 +25,10 @@ pub struct Prompt {
 }
 
 /// The moves that one slot has, known from its view alone.
-pub(crate) struct Moves<G: Game> {
-    pub stage: &'static AnyStage<G>,
-    pub view: G::View,
+pub(crate) struct Moves<L: Logic> {
+    pub logic: L,
+    pub of: MoveSet,
+    pub view: L::View,
     pub slot: Slot,
 }
 
@@ -34,7 +42,18 @@ struct Reading {
     begun: Vec<usize>,
 }
 
-impl<G: Game> Moves<G> {
+impl<L: Logic> Moves<L> {
+    pub fn build(&self, ask: &mut Ask) -> Asked<()> {
+        self.logic.build(self.of, &self.view, ask)
+    }
+
+    /// A slot has no move if its first question has no option.
+    pub fn is_empty(&self) -> bool {
+        let mut path = Path::default();
+        let built = self.build(&mut Ask::along(self.slot, &mut path, None));
+        built.is_err() && path.depth() == 0
+    }
+
     /// A whole legal move, as a path and as the game spells it.
     pub fn validate(&self, keys: &[String]) -> Result<(Path, Vec<String>), Reason> {
         let read = self.read(keys)?;
@@ -51,7 +70,7 @@ impl<G: Game> Moves<G> {
         while let Some(question) = &mut read.question {
             question.last = self.is_last(&read.path, &read.begun, question);
             match &question.numbers {
-                _ if question.last => break,
+                _ if question.last || question.amounts.is_some() => break,
                 Some(range) if range.start() == range.end() => {
                     read.keys.push(range.start().to_string());
                 }
@@ -69,9 +88,12 @@ impl<G: Game> Moves<G> {
     pub fn list(&self, limit: usize) -> MoveList {
         let (mut path, mut list) = (Path::default(), MoveList::default());
         loop {
-            if let Some(keys) = self.spell(&mut path, None) {
-                list.truncated = list.moves.len() == limit;
-                if list.truncated {
+            let mut ask = Ask::along(self.slot, &mut path, None).spelling();
+            let is_move = self.build(&mut ask).is_ok();
+            list.truncated |= ask.met_text;
+            if let Some(keys) = ask.spelled.filter(|_| is_move) {
+                if list.moves.len() == limit {
+                    list.truncated = true;
                     return list;
                 }
                 list.moves.push(keys);
@@ -85,19 +107,24 @@ impl<G: Game> Moves<G> {
     /// The keys of the move that begins with `path`; `None` at a dead end.
     pub fn spell(&self, path: &mut Path, rng: Option<&mut Rng>) -> Option<Vec<String>> {
         let mut ask = Ask::along(self.slot, path, rng).spelling();
-        (self.stage.build)(&self.view, &mut ask).ok()?;
+        self.build(&mut ask).ok()?;
         ask.spelled
+    }
+
+    /// A random move that begins with these whole answers.
+    pub fn complete(&self, keys: &[String], rng: &mut Rng) -> Option<Vec<String>> {
+        self.spell(&mut self.read(keys).ok()?.path, Some(rng))
     }
 
     fn read(&self, keys: &[String]) -> Result<Reading, Reason> {
         let keys: SmallVec<[&str; 12]> = keys.iter().map(String::as_str).collect();
         let mut path = Path::default();
         let mut ask = Ask::reading(self.slot, &keys, &mut path).spelling();
-        let built = (self.stage.build)(&self.view, &mut ask);
+        let built = self.build(&mut ask);
         if let Some(reason) = built.err().and_then(|halt| halt.reason()) {
             return Err(reason);
         }
-        if let Some(extra) = keys.get(ask.depth) {
+        if let Some(extra) = ask.keys.and_then(<[_]>::first) {
             let message = format!("the move is complete before {}", key::quoted(extra));
             return Err(Reason::new("too_many_keys", message));
         }
@@ -115,13 +142,28 @@ impl<G: Game> Moves<G> {
             let mut path = path.clone();
             answer.iter().for_each(|&index| path.push(index, index));
             let depth = path.depth();
-            let built = (self.stage.build)(&self.view, &mut Ask::along(self.slot, &mut path, None));
+            let built = self.build(&mut Ask::along(self.slot, &mut path, None));
             built.is_ok() && path.depth() == depth
         };
         if let Some(range) = &question.numbers {
             let span = u128::from(range.end().abs_diff(*range.start()));
             let gaps = span.clamp(1, NUMBERS_TRIED);
             return (0..=gaps).all(|gap| completes(&[(span * gap / gaps) as u64]));
+        }
+        if question.text.is_some() || question.amounts.is_some() {
+            let steps = question
+                .amounts
+                .as_ref()
+                .map_or(1, |limits| limits.max.len());
+            let rng = &mut Rng::seed_from_u64(0);
+            return (0..ANSWERS_TRIED).all(|_| {
+                let mut whole = path.clone();
+                let built = self.build(&mut Ask::along(self.slot, &mut whole, Some(rng)));
+                built.is_ok() && whole.depth() == path.depth() + steps
+            });
+        }
+        if question.options.len() > MOST_OPTIONS_TRIED {
+            return false;
         }
         let offered = 0..question.options.len() + begun.len();
         let rest: SmallVec<[usize; 32]> = offered.filter(|i| !begun.contains(i)).collect();

@@ -1,9 +1,13 @@
 use smallvec::SmallVec;
 
 /// A move as the index of each answer among its question's options. For a given view it stands
-/// for the keys, and costs no text.
+/// for the keys, and holds no text but what a player has typed.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Path(SmallVec<[Step; 10]>);
+pub struct Path {
+    steps: SmallVec<[Step; 10]>,
+    /// Each with the depth of its step.
+    texts: Vec<(usize, String)>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Step {
@@ -13,21 +17,35 @@ struct Step {
 }
 
 impl Path {
-    pub fn get(&self, depth: usize) -> Option<u64> {
-        self.0.get(depth).map(|step| step.index)
+    pub(crate) fn get(&self, depth: usize) -> Option<u64> {
+        self.steps.get(depth).map(|step| step.index)
     }
 
-    pub fn depth(&self) -> usize {
-        self.0.len()
+    pub(crate) fn depth(&self) -> usize {
+        self.steps.len()
     }
 
-    pub fn push(&mut self, index: u64, last: u64) {
-        self.0.push(Step { index, last });
+    pub(crate) fn push(&mut self, index: u64, last: u64) {
+        self.steps.push(Step { index, last });
+    }
+
+    pub(crate) fn set(&mut self, depth: usize, index: u64) {
+        self.steps[depth].index = index;
+    }
+
+    pub(crate) fn text(&self, depth: usize) -> Option<&str> {
+        let found = self.texts.iter().find(|(at, _)| *at == depth);
+        found.map(|(_, text)| text.as_str())
+    }
+
+    pub(crate) fn push_text(&mut self, text: String) {
+        self.texts.push((self.depth(), text));
+        self.push(0, 0);
     }
 
     /// Turns it, like an odometer, to the beginning of the next move. False after the last.
-    pub fn advance(&mut self) -> bool {
-        while let Some(Step { index, last }) = self.0.pop() {
+    pub(crate) fn advance(&mut self) -> bool {
+        while let Some(Step { index, last }) = self.steps.pop() {
             if index < last {
                 self.push(index + 1, last);
                 return true;

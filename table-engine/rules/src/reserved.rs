@@ -1,9 +1,9 @@
 //! The types of the events that the server gives. Clients act on them, so no game may use one.
 
-use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use crate::Game;
+use crate::OnTimeout;
+use crate::logic::Logic;
 
 /// The table checks each event of its own against this list, in debug builds.
 pub const SERVER_EVENTS: [&str; 10] = [
@@ -19,13 +19,33 @@ pub const SERVER_EVENTS: [&str; 10] = [
     "table_finished",
 ];
 
+/// Only a game with undo meets these.
+pub const UNDO_EVENTS: [&str; 4] = [
+    "moves_undone",
+    "takeback_accepted",
+    "takeback_asked",
+    "takeback_declined",
+];
+
+/// The moves that the table itself takes, in a game with undo.
+pub const UNDO_VERBS: [&str; 4] = [
+    "undo",
+    "ask_takeback",
+    "accept_takeback",
+    "decline_takeback",
+];
+
+/// Only a game with default moves meets this one.
+pub const TIMED_OUT_EVENT: &str = "player_timed_out";
+
 /// Describes the fault, if one of the game's events has such a type.
-pub(crate) fn clash<G: Game>() -> Option<String> {
-    let generator = SchemaSettings::default().for_serialize().into_generator();
-    let schema = generator.into_root_schema_for::<G::Event>();
-    let taken = SERVER_EVENTS
-        .iter()
-        .find(|name| has_variant(schema.as_value(), name))?;
+pub(crate) fn clash(logic: &impl Logic) -> Option<String> {
+    let schema: Value = serde_json::from_str(&logic.schemas().event).unwrap_or_default();
+    let outline = logic.outline();
+    let of_undo = UNDO_EVENTS.iter().filter(|_| outline.undo);
+    let of_timeouts = (outline.on_timeout == OnTimeout::DefaultMove).then_some(&TIMED_OUT_EVENT);
+    let mut reserved = SERVER_EVENTS.iter().chain(of_undo).chain(of_timeouts);
+    let taken = reserved.find(|name| has_variant(&schema, name))?;
     Some(format!(
         "the server gives an event {taken:?} of its own, so rename the game's"
     ))

@@ -1,17 +1,21 @@
 //! The stored form of a match. Every later release reads it: add fields, and change none.
 
 use std::borrow::Cow;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Awaits, FINISHED, Game, Match, Position, Slot, Slots};
+use crate::automaton::Progress;
+use crate::logic::{Logic, Names, find_stage};
+use crate::undo::History;
+use crate::{Automaton, FINISHED, Match, Slot, Slots};
 
-/// A stored state of an older version, for [`Game::upgrade`] to rewrite in place.
+/// A stored state of an older version, for [`Game::upgrade`](crate::Game::upgrade) to rewrite in place.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The [`Game::VERSION`] whose shape it has.
+    /// The [`Game::VERSION`](crate::Game::VERSION) whose shape it has.
     pub version: u32,
     /// The stage's id.
     pub stage: String,
@@ -23,7 +27,7 @@ pub struct Saved {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// It is newer than the game, or [`Game::upgrade`] gave up on it.
+    /// It is newer than the game, or [`Game::upgrade`](crate::Game::upgrade) gave up on it.
     #[error("{game} state version {found} is unknown: this server has version {known}")]
     Version {
         /// The game's name.
@@ -54,66 +58,104 @@ struct Record<'a, S> {
     stage: Cow<'a, str>,
     slots: usize,
     moves: u32,
+    /// This and `chance` are left out while they equal `moves`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wait: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    chance: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    turn: Option<(Slot, u32)>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    cut_off: bool,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     sealed: Cow<'a, [(Slot, Vec<String>)]>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    side_movers: Cow<'a, [Slot]>,
     state: S,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    history: Option<Cow<'a, History>>,
 }
 
-pub(crate) fn save<G: Game>(position: &Position<G>, out: &mut Vec<u8>) {
-    let record = Record {
-        v: G::VERSION,
+const NOT_JSON: &str = "a game's state must serialise as JSON";
+
+fn record<L: Logic>(position: &Automaton<L>) -> Record<'_, &L::State> {
+    let progress = position.progress;
+    let unless_moves = |count: u32| (count != progress.moves).then_some(count);
+    Record {
+        v: position.logic.outline().version,
         stage: position.stage().into(),
         slots: position.slots,
-        moves: position.moves,
+        moves: progress.moves,
+        wait: unless_moves(progress.wait),
+        chance: unless_moves(progress.chance),
+        turn: progress.turn,
+        cut_off: progress.is_cut_off,
         sealed: position.sealed.as_slice().into(),
+        side_movers: position.side_movers.as_slice().into(),
         state: &position.game,
-    };
-    serde_json::to_writer(out, &record).expect("a game's state must serialise as JSON");
+        history: position.history.as_deref().map(Cow::Borrowed),
+    }
 }
 
-pub(crate) fn load<G: Game>(json: &[u8]) -> Result<Position<G>, LoadError> {
+pub(crate) fn save<L: Logic>(position: &Automaton<L>, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, &record(position)).expect(NOT_JSON);
+}
+
+pub(crate) fn to_raw<L: Logic>(position: &Automaton<L>) -> Box<RawValue> {
+    serde_json::value::to_raw_value(&record(position)).expect(NOT_JSON)
+}
+
+pub(crate) fn load<L: Logic>(logic: &L, json: &[u8]) -> Result<Automaton<L>, LoadError> {
     let record: Record<&RawValue> = serde_json::from_slice(json)?;
-    if record.slots > Slots::MAX {
+    if record.slots > Slots::MAX || record.turn.is_some_and(|(slot, _)| slot >= record.slots) {
         return Err(LoadError::Corrupt(0));
     }
-    let (game, stage) = if record.v == G::VERSION {
+    let outline = logic.outline();
+    let is_current = record.v == outline.version;
+    let (game, stage) = if is_current {
         (serde_json::from_str(record.state.get())?, record.stage)
     } else {
-        let saved = upgraded::<G>(&record)?;
-        (serde_json::from_value(saved.state)?, saved.stage.into())
+        let saved = upgraded(logic, &record)?;
+        // Through text, since a script's state is raw JSON, which a `Value` cannot give.
+        let game = serde_json::from_str(&saved.state.to_string())?;
+        (game, saved.stage.into())
     };
-    if stage != FINISHED && Position::<G>::find(&stage).is_none() {
+    let found = find_stage(logic, &stage);
+    if found.is_none() && stage != FINISHED {
         return Err(LoadError::Stage(stage.into_owned()));
     }
-    let mut position = Position::at(game, record.slots, &stage);
-    position.moves = record.moves;
-    // A fix to the rules may have outlawed a sealed move, or left nobody to wait for: ask again.
-    for (slot, keys) in record.sealed.into_owned() {
-        if let Some(Awaits::Together(slots)) = position.awaits()
-            && position.validate(slot, &keys).is_ok()
-            && !slots.without(slot).is_empty()
-        {
-            position.sealed.push((slot, keys));
-        }
-    }
+    let mut position = Automaton::new(logic.clone(), game, record.slots, found);
+    position.progress = Progress {
+        moves: record.moves,
+        wait: record.wait.unwrap_or(record.moves),
+        chance: record.chance.unwrap_or(record.moves),
+        turn: record.turn,
+        is_cut_off: record.cut_off,
+    };
+    position.side_movers = record.side_movers.into_owned();
+    let history = record.history.filter(|_| is_current && outline.undo);
+    position.history = history.map(|history| Box::new(history.into_owned()));
+    // A fix to the rules may have outlawed a sealed move.
+    position.keep_sealed(record.sealed.into_owned());
     Ok(position)
 }
 
-fn upgraded<G: Game>(record: &Record<&RawValue>) -> Result<Saved, LoadError> {
+fn upgraded(logic: &impl Logic, record: &Record<&RawValue>) -> Result<Saved, LoadError> {
     let mut saved = Saved {
         version: record.v,
         stage: record.stage.to_string(),
         state: serde_json::from_str(record.state.get())?,
     };
-    let mut steps = record.v..G::VERSION;
+    let outline = logic.outline();
+    let mut steps = record.v..outline.version;
     let known = !steps.is_empty()
         && steps.all(|version| {
             saved.version = version;
-            G::upgrade(&mut saved)
+            logic.upgrade(&mut saved)
         });
-    known.then_some(saved).ok_or(LoadError::Version {
-        game: G::NAME,
+    known.then_some(saved).ok_or_else(|| LoadError::Version {
+        game: Names::default().keep(outline.name),
         found: record.v,
-        known: G::VERSION,
+        known: outline.version,
     })
 }

@@ -1,5 +1,7 @@
-use crate::bots::{Shortlist, shortlist};
-use crate::{Ask, Asked, Context, Game, Halt, Slot, Slots};
+use std::time::Duration;
+
+use crate::logic::{Choices, StageOutline, Weighing};
+use crate::{AnySideMoves, Ask, Asked, Context, Game, Halt, Slot, Slots};
 
 /// The stage of a table that is not yet full. The server runs it.
 pub const WAITING: &str = "waiting";
@@ -14,6 +16,11 @@ pub trait Stage<G: Game> {
     const NEXT: &'static [&'static str];
     /// The first keys of its moves. Any other is refused as `ERROR_GAME_STATE`.
     const VERBS: &'static [&'static str] = &[];
+    /// The time for each of its decisions, in place of the table's clock. A table that allows an
+    /// hour or more for a move keeps its own time.
+    const TIME: Option<Duration> = None;
+    /// What any slot may do while the stage waits: see [`crate::SideMoves`].
+    const SIDE_MOVES: Option<AnySideMoves<G>> = None;
 
     /// What the questions build. The strong bot weighs equal moves once.
     type Move: PartialEq;
@@ -46,6 +53,12 @@ pub trait Stage<G: Game> {
     /// Shows a slot its own sealed move: amends its view, and gives the event that records the
     /// move in place of `moved`. Others see that event's type, and no data.
     fn seal(_view: &mut G::View, _chosen: Self::Move) -> Option<G::Event> {
+        None
+    }
+
+    /// The keys of the move for a player who has run out of time, under
+    /// [`OnTimeout::DefaultMove`](crate::OnTimeout::DefaultMove). With `None` the stand-in takes over.
+    fn default_move(_view: &G::View, _slot: Slot) -> Option<Vec<String>> {
         None
     }
 
@@ -116,19 +129,25 @@ type Hook<G> = fn(&mut G, &mut Context<G>) -> Next;
 type Apply<G> = fn(&mut G, &<G as Game>::View, &mut Ask, &mut Context<G>) -> Asked<Next>;
 type Seal<G> = fn(&mut <G as Game>::View, &mut Ask) -> Asked<Option<<G as Game>::Event>>;
 type Evaluate<G> = fn(&<G as Game>::View, &mut Ask, bool) -> Option<f32>;
+type DefaultMove<G> = fn(&<G as Game>::View, Slot) -> Option<Vec<String>>;
+
+/// The functions of a stage's moves, or of its side moves, with the moves' type hidden.
+pub(crate) struct AnyMoves<G: Game> {
+    pub build: fn(&G::View, &mut Ask) -> Asked<()>,
+    pub apply: Apply<G>,
+    pub weigh: fn(&G::View, Weighing) -> Choices,
+}
 
 /// A stage as [`Game::STAGES`] lists it, with the type of its moves hidden. Made by [`stage`].
 pub struct AnyStage<G: Game> {
-    pub(crate) id: &'static str,
-    pub(crate) next: &'static [&'static str],
-    pub(crate) verbs: &'static [&'static str],
+    pub(crate) outline: StageOutline<'static>,
     pub(crate) enter: Hook<G>,
     pub(crate) proceed: Hook<G>,
     pub(crate) awaits: fn(&G) -> Awaits,
-    pub(crate) build: fn(&G::View, &mut Ask) -> Asked<()>,
-    pub(crate) apply: Apply<G>,
+    pub(crate) moves: AnyMoves<G>,
+    pub(crate) side: Option<AnySideMoves<G>>,
+    pub(crate) default_move: DefaultMove<G>,
     pub(crate) seal: Seal<G>,
-    pub(crate) shortlist: Shortlist<G>,
     pub(crate) evaluate: Evaluate<G>,
 }
 
@@ -136,16 +155,30 @@ pub struct AnyStage<G: Game> {
 pub const fn stage<G: Game, S: Stage<G>>(stage: S) -> AnyStage<G> {
     std::mem::forget(stage);
     AnyStage {
-        id: S::ID,
-        next: S::NEXT,
-        verbs: S::VERBS,
+        outline: StageOutline {
+            id: S::ID,
+            next: S::NEXT,
+            verbs: S::VERBS,
+            side_verbs: match S::SIDE_MOVES {
+                Some(side) => side.verbs,
+                None => &[],
+            },
+            time: S::TIME,
+        },
         enter: S::enter,
         proceed: S::proceed,
         awaits: S::awaits,
-        build: |view, ask| S::build(view, ask).map(drop),
-        apply: |game, view, ask, cx| Ok(S::apply(game, ask.slot(), S::build(view, ask)?, cx)),
+        moves: AnyMoves {
+            build: |view, ask| S::build(view, ask).map(drop),
+            apply: |game, view, ask, cx| Ok(S::apply(game, ask.slot(), S::build(view, ask)?, cx)),
+            weigh: |view, weighing| {
+                let slot = weighing.slot();
+                weighing.run(|ask| S::build(view, ask), |made| S::rate(view, slot, made))
+            },
+        },
+        side: S::SIDE_MOVES,
+        default_move: S::default_move,
         seal: |view, ask| S::build(view, ask).map(|chosen| S::seal(view, chosen)),
-        shortlist: shortlist::<G, S>,
         evaluate: |view, ask, closely| {
             let chosen = S::build(view, ask).ok()?;
             S::evaluate(view, ask.slot(), &chosen, closely)

@@ -2,7 +2,7 @@
 
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, TableId, link, stored, v1};
-use croupier_rules::Catalog;
+use croupier_rules::{Catalog, OnTimeout};
 
 /// What a table must not be able to guess. The engine takes both from the operating system.
 pub struct Secrets {
@@ -179,7 +179,12 @@ pub enum LoadError {
 /// The catalog as engines announce it.
 pub fn describe(catalog: &Catalog) -> stored::Catalog {
     let games = catalog.games().map(|rules| {
-        let schemas = rules.schemas();
+        let (schemas, outline) = (rules.schemas(), rules.outline());
+        let teams = rules.slots().filter_map(|slots| {
+            let teams = (0..slots).map(|slot| Some(rules.team(slot, slots)? as u32));
+            let teams = teams.collect::<Option<_>>()?;
+            Some(stored::Teams { teams })
+        });
         stored::CatalogGame {
             game: rules.name().to_owned(),
             state_version: rules.version(),
@@ -188,8 +193,20 @@ pub fn describe(catalog: &Catalog) -> stored::Catalog {
             options_schema: schemas.options,
             view_schema: schemas.view,
             event_schema: schemas.event,
+            setup_schema: schemas.setup,
+            teams: teams.collect(),
+            on_timeout: wire_on_timeout(outline.on_timeout).into(),
+            undo: outline.undo,
         }
     });
     let games = games.collect();
     stored::Catalog { games }
+}
+
+pub(crate) fn wire_on_timeout(on_timeout: OnTimeout) -> v1::OnTimeout {
+    match on_timeout {
+        OnTimeout::StandIn => v1::OnTimeout::StandIn,
+        OnTimeout::Forfeit => v1::OnTimeout::Forfeit,
+        OnTimeout::DefaultMove => v1::OnTimeout::DefaultMove,
+    }
 }

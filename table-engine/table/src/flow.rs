@@ -69,7 +69,7 @@ impl Table {
     pub(crate) fn game_and_rng(&mut self) -> (&mut dyn Match, Rng) {
         let game = self.game.as_deref_mut().expect("the game has begun");
         let mut rng = Rng::from_seed(self.settings.seed);
-        rng.set_stream(u64::from(game.wait_id()) + 1);
+        rng.set_stream(u64::from(game.chance_id()) + 1);
         (game, rng)
     }
 }

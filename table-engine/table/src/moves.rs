@@ -196,6 +196,7 @@ pub(crate) fn wire_prompt(Prompt { keys, question }: Prompt) -> v1::Prompt {
                 min: *range.start(),
                 max: *range.end(),
             }),
+            ..Default::default()
         }),
     }
 }

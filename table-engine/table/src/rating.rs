@@ -36,7 +36,7 @@ impl Table {
         };
         let needed = self
             .rules
-            .and_then(|rules| rules.rated_after())
+            .and_then(|rules| rules.outline().rated_after)
             .unwrap_or(by_default);
         stored::Share {
             absent,

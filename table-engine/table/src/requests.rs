@@ -66,6 +66,7 @@ fn input(request: Request, player_id: PlayerId, new_table_id: Option<TableId>) -
             table_id: new_table_id?,
             replaces: rematch.replaces.map(TableId),
         },
+        Request::SayToTeam(_) => return None,
         Request::Create(_) | Request::Look(_) | Request::BuildMove(_) | Request::ListMoves(_) => {
             return None;
         }

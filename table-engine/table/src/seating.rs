@@ -23,7 +23,7 @@ pub(crate) fn bot_name(slot: Slot, level: BotLevel) -> String {
 
 impl Table {
     pub(crate) fn has_equal_slots(&self) -> bool {
-        self.rules.is_some_and(|rules| rules.has_equal_slots())
+        self.rules.is_some_and(|rules| rules.outline().equal_slots)
     }
 
     /// In the order in which they are given out. Where slots differ, the order begins at one that

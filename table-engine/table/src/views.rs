@@ -120,6 +120,7 @@ impl Table {
             view_json,
             deadline: deadlines.min().map(timestamp),
             server_time: Some(timestamp(now)),
+            ..Default::default()
         };
         (state, events::secrets(own))
     }
@@ -152,6 +153,7 @@ impl Table {
             resigned: holder == Holder::Resigned,
             winnings,
             rating_change: None,
+            team: None,
         })
     }
 }

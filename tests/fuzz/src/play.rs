@@ -46,6 +46,7 @@ pub fn create(
         player_id,
         player_name: format!("Player {player_id}"),
         registered: false,
+        ..Default::default()
     };
     let new = link::NewTable {
         game: game.into(),

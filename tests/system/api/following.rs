@@ -145,6 +145,7 @@ async fn on_the_play_stream(database: Database) {
                         table_id,
                         r#move,
                         decision_id,
+                        ..Default::default()
                     };
                     play.send(decision_id, Some(Request::Turn(turn)));
                 }

@@ -26,6 +26,7 @@ async fn a_line_reaches_everybody_once_and_a_longer_one_stays_longer(database: D
         table_id,
         text: " Hello ".into(),
         request_id: "greeting".into(),
+        ..Default::default()
     };
     speaker.tables().say(retried.clone()).await.unwrap();
     speaker.say(table_id, &long).await.unwrap();

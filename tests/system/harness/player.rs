@@ -152,7 +152,10 @@ impl Player {
     }
 
     pub async fn rematch(&self, table_id: i64) -> Answer<i64> {
-        let request = RematchRequest { table_id };
+        let request = RematchRequest {
+            table_id,
+            ..Default::default()
+        };
         Ok(self.lobby().rematch(request).await?.get_ref().table_id)
     }
 
@@ -174,6 +177,7 @@ impl Player {
             table_id,
             r#move: keys.iter().map(|key| key.as_ref().to_owned()).collect(),
             decision_id,
+            ..Default::default()
         };
         let answer = self.tables().player_turn(request).await?;
         Ok(answer.into_inner().event.unwrap())
@@ -206,6 +210,7 @@ impl Player {
             table_id,
             text: text.to_owned(),
             request_id: String::new(),
+            ..Default::default()
         };
         self.tables().say(request).await.map(drop)
     }

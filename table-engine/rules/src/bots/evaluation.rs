@@ -2,23 +2,24 @@
 
 use super::simple::Choice;
 use super::{BREADTH, Decision};
+use crate::logic::Logic;
 use crate::moves::Moves;
 use crate::path::Path;
-use crate::{Ask, Game, Rng};
+use crate::{Ask, Rng};
 
 /// How many different moves are evaluated. Where there are more, their ratings decide which.
 const MAX_MOVES: usize = 500;
 
 /// Whether the stage evaluates this decision's moves.
-pub(super) fn is_offered<G: Game>(decision: &Decision<G>) -> bool {
+pub(super) fn is_offered<L: Logic>(decision: &Decision<L>) -> bool {
     value(&decision.moves, &mut Path::default(), false).is_some()
 }
 
-pub(super) fn choose<G: Game>(decision: &Decision<G>, effort: f32, rng: &mut Rng) -> Choice {
-    let breadth = BREADTH.max((G::SEARCH.budget as f32 * effort) as usize);
+pub(super) fn choose<L: Logic>(decision: &Decision<L>, effort: f32, rng: &mut Rng) -> Choice {
+    let breadth = BREADTH.max((decision.search().budget as f32 * effort) as usize);
     let choices = decision.best_rated(breadth, MAX_MOVES, rng);
     let mut field: Vec<(f32, Choice)> = choices.into_iter().map(|c| (0.0, c)).collect();
-    let candidates = (G::SEARCH.candidates as f32 * effort).ceil() as usize;
+    let candidates = (decision.search().candidates as f32 * effort).ceil() as usize;
     for (closely, keep) in [(false, candidates.max(1)), (true, 1)] {
         if field.len() > keep {
             for (worth, choice) in &mut field {
@@ -33,7 +34,9 @@ pub(super) fn choose<G: Game>(decision: &Decision<G>, effort: f32, rng: &mut Rng
     field.pop()?.1
 }
 
-fn value<G: Game>(moves: &Moves<G>, path: &mut Path, closely: bool) -> Option<f32> {
+fn value<L: Logic>(moves: &Moves<L>, path: &mut Path, closely: bool) -> Option<f32> {
     let ask = &mut Ask::along(moves.slot, path, None);
-    (moves.stage.evaluate)(&moves.view, ask, closely)
+    moves
+        .logic
+        .evaluate(moves.of.stage, &moves.view, ask, closely)
 }

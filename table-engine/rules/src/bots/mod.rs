@@ -8,12 +8,13 @@ mod simple;
 use rand::SeedableRng;
 
 pub use search::Search;
-pub(crate) use simple::{Shortlist, shortlist};
+pub(crate) use simple::Weigher;
+pub use simple::{Choices, Weighing};
 
+use crate::logic::Logic;
 use crate::moves::Moves;
 use crate::path::Path;
-use crate::{Awaits, Game, Position, Rng};
-use simple::{Choices, Weighing};
+use crate::{Automaton, Awaits, Rng};
 
 /// How many moves the simple bot rates before it turns to sampling them.
 const BREADTH: usize = 2_000;
@@ -25,7 +26,7 @@ pub enum Level {
     /// The best move by [`crate::Stage::rate`].
     Simple,
     /// The best move by [`crate::Stage::evaluate`], or else by a search, for a game that has
-    /// [`Game::sample`]; otherwise the same as `Simple`.
+    /// [`crate::Game::sample`]; otherwise the same as `Simple`.
     Strong,
 }
 
@@ -35,24 +36,24 @@ pub enum Level {
 pub type Job = Box<dyn FnOnce(u64, f32) -> Vec<String> + Send>;
 
 /// One slot's decision.
-struct Decision<G: Game> {
-    moves: Moves<G>,
+struct Decision<L: Logic> {
+    moves: Moves<L>,
     may_ignore: bool,
     slots: usize,
     moves_made: u32,
 }
 
-pub(crate) fn job<G: Game>(position: &Position<G>, moves: Moves<G>, level: Level) -> Job {
+pub(crate) fn job<L: Logic>(position: &Automaton<L>, moves: Moves<L>, level: Level) -> Job {
     let decision = Decision {
         moves,
         may_ignore: matches!(position.awaited(), Some(Awaits::Reaction(_))),
         slots: position.slots,
-        moves_made: position.moves,
+        moves_made: position.progress.moves,
     };
     Box::new(move |seed, effort| decision.decide(level, effort, &mut Rng::seed_from_u64(seed)))
 }
 
-impl<G: Game> Decision<G> {
+impl<L: Logic> Decision<L> {
     fn decide(&self, level: Level, effort: f32, rng: &mut Rng) -> Vec<String> {
         let effort = effort.clamp(0.0, 1.0);
         let chosen = match level {
@@ -60,7 +61,7 @@ impl<G: Game> Decision<G> {
             Level::Simple => self.best_rated(BREADTH, 1, rng).pop().flatten(),
             Level::Strong if evaluation::is_offered(self) => evaluation::choose(self, effort, rng),
             Level::Strong => {
-                let candidates = self.best_rated(BREADTH, G::SEARCH.candidates.max(1), rng);
+                let candidates = self.best_rated(BREADTH, self.search().candidates.max(1), rng);
                 search::choose(self, candidates, effort, rng)
             }
         };
@@ -68,8 +69,12 @@ impl<G: Game> Decision<G> {
         keys.unwrap_or_default()
     }
 
+    fn search(&self) -> Search {
+        self.moves.logic.outline().search
+    }
+
     fn best_rated(&self, breadth: usize, keep: usize, rng: &mut Rng) -> Choices {
-        Weighing { rng, work: 0 }.best(&self.moves, self.may_ignore, breadth, keep)
+        Weigher { rng, work: 0 }.best(&self.moves, self.may_ignore, breadth, keep)
     }
 
     fn at_random(&self, rng: &mut Rng) -> Option<Vec<String>> {

@@ -5,8 +5,9 @@
 use rand::SeedableRng;
 
 use super::Decision;
-use super::simple::{Choice, Choices, Weighing};
-use crate::{Awaits, Context, Game, Position, Rng, Slot, Slots};
+use super::simple::{Choice, Choices, Weigher};
+use crate::logic::Logic;
+use crate::{Automaton, Awaits, Context, Rng, Slot, Slots};
 
 /// How many moves an imagined player rates before it turns to sampling them.
 const BREADTH: usize = 48;
@@ -21,7 +22,7 @@ pub struct Search {
     pub budget: u32,
     /// How many of the best rated moves it weighs.
     pub candidates: usize,
-    /// How many times the turn passes before it asks [`Game::worth`]. A pause stops it too.
+    /// How many times the turn passes before it asks [`crate::Game::worth`]. A pause stops it too.
     pub horizon: u32,
 }
 
@@ -34,29 +35,29 @@ impl Search {
     };
 }
 
-pub(super) fn choose<G: Game>(
-    decision: &Decision<G>,
+pub(super) fn choose<L: Logic>(
+    decision: &Decision<L>,
     candidates: Choices,
     effort: f32,
     rng: &mut Rng,
 ) -> Choice {
     let mut field: Vec<(f32, Choice)> = candidates.into_iter().map(|c| (0.0, c)).collect();
     let rounds = field.len().next_power_of_two().ilog2().max(1);
-    let budget = (G::SEARCH.budget as f32 * effort) as u64;
+    let budget = (decision.search().budget as f32 * effort) as u64;
     let mut policy = Rng::from_rng(rng);
-    let weighing = &mut Weighing {
+    let weigher = &mut Weigher {
         rng: &mut policy,
         work: 0,
     };
     let (mut round, mut samples) = (0, 0);
     while field.len() > 1 {
         round += 1;
-        while weighing.work < budget * round / u64::from(rounds)
-            && let Some(world) = imagine(decision, weighing, rng)
+        while weigher.work < budget * round / u64::from(rounds)
+            && let Some(world) = imagine(decision, weigher, rng)
         {
             let luck = Rng::from_rng(rng);
             for (total, choice) in &mut field {
-                *total += try_out(decision, world.clone(), choice, weighing, luck.clone());
+                *total += try_out(decision, world.clone(), choice, weigher, luck.clone());
             }
             samples += 1;
         }
@@ -70,36 +71,41 @@ pub(super) fn choose<G: Game>(
 }
 
 /// A state that fits the view, with a guess at the others' sealed moves.
-fn imagine<G: Game>(
-    decision: &Decision<G>,
-    weighing: &mut Weighing,
+fn imagine<L: Logic>(
+    decision: &Decision<L>,
+    weigher: &mut Weigher,
     rng: &mut Rng,
-) -> Option<Position<G>> {
+) -> Option<Automaton<L>> {
     let moves = &decision.moves;
-    let game = G::sample(&moves.view, moves.slot, rng)?;
-    let mut world = Position::at(game, decision.slots, moves.stage.id);
-    world.moves = decision.moves_made;
+    let game = moves.logic.sample(&moves.view, moves.slot, rng)?;
+    let mut world = Automaton::new(
+        moves.logic.clone(),
+        game,
+        decision.slots,
+        Some(moves.of.stage),
+    );
+    world.progress.moves = decision.moves_made;
     if let Some(Awaits::Together(slots)) = world.awaited() {
         for other in slots.without(moves.slot).iter() {
-            play(&mut world, other, false, weighing, rng);
+            play(&mut world, other, false, weigher, rng);
         }
     }
     Some(world)
 }
 
-fn try_out<G: Game>(
-    Decision { moves, .. }: &Decision<G>,
-    mut world: Position<G>,
+fn try_out<L: Logic>(
+    Decision { moves, .. }: &Decision<L>,
+    mut world: Automaton<L>,
     choice: &mut Choice,
-    weighing: &mut Weighing,
+    weigher: &mut Weigher,
     mut luck: Rng,
 ) -> f32 {
-    weighing.work += 1;
+    weigher.work += 1;
     match (choice, world.awaited()) {
-        (Some(path), _) => world.make(moves, path, &mut Context::new(&mut luck, None)),
+        (Some(path), _) => _ = world.make(moves, path, &mut Context::new(&mut luck, None)),
         (None, awaits) => {
             let asked = awaits.map(Awaits::slots).unwrap_or_default();
-            react(&mut world, asked.without(moves.slot), weighing, &mut luck);
+            react(&mut world, asked.without(moves.slot), weigher, &mut luck);
         }
     }
     let (mut mover, mut turns) = (moves.slot, 0);
@@ -108,31 +114,31 @@ fn try_out<G: Game>(
     {
         turns += u32::from(std::mem::replace(&mut mover, slot) != slot);
         match awaits {
-            _ if turns >= G::SEARCH.horizon => break,
-            Awaits::Reaction(slots) => react(&mut world, slots, weighing, &mut luck),
-            _ if play(&mut world, slot, false, weighing, &mut luck) => {}
+            _ if turns >= moves.logic.outline().search.horizon => break,
+            Awaits::Reaction(slots) => react(&mut world, slots, weigher, &mut luck),
+            _ if play(&mut world, slot, false, weigher, &mut luck) => {}
             _ => break,
         }
     }
-    world.game.worth(moves.slot)
+    moves.logic.worth(&world.game, moves.slot)
 }
 
-fn react<G: Game>(world: &mut Position<G>, asked: Slots, weighing: &mut Weighing, luck: &mut Rng) {
-    if !(asked.iter()).any(|slot| play(world, slot, true, weighing, luck)) {
+fn react<L: Logic>(world: &mut Automaton<L>, asked: Slots, weigher: &mut Weigher, luck: &mut Rng) {
+    if !(asked.iter()).any(|slot| play(world, slot, true, weigher, luck)) {
         world.resume(&mut Context::new(luck, None));
     }
 }
 
 /// Makes the simple bot's move, if it has one.
-fn play<G: Game>(
-    world: &mut Position<G>,
+fn play<L: Logic>(
+    world: &mut Automaton<L>,
     slot: Slot,
     may_ignore: bool,
-    weighing: &mut Weighing,
+    weigher: &mut Weigher,
     luck: &mut Rng,
 ) -> bool {
     let moves = world.moves_of(slot);
-    let mut best = weighing.best(&moves, may_ignore, BREADTH, 1);
+    let mut best = weigher.best(&moves, may_ignore, BREADTH, 1);
     let Some(Some(path)) = best.first_mut() else {
         return false;
     };

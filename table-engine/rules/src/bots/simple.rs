@@ -3,69 +3,97 @@
 use rand::RngExt;
 use smallvec::SmallVec;
 
+use crate::logic::Logic;
 use crate::moves::Moves;
 use crate::path::Path;
-use crate::{Ask, Game, Rng, Stage};
+use crate::{Ask, Asked, Rng, Slot};
 
-/// A move, or `None` to let a chance to react lapse.
-pub(crate) type Choice = Option<Path>;
+/// A move, or `None` to make no move where none is needed.
+pub type Choice = Option<Path>;
 /// Best first.
-pub(crate) type Choices = SmallVec<[Choice; 1]>;
+pub type Choices = SmallVec<[Choice; 1]>;
 
-/// [`shortlist`] for one stage.
-pub(crate) type Shortlist<G> = fn(&mut Weighing, &Moves<G>, bool, usize, usize) -> Choices;
-
-pub(crate) struct Weighing<'a> {
+pub(crate) struct Weigher<'a> {
     pub rng: &'a mut Rng,
     /// How many moves have been built.
     pub work: u64,
 }
 
-impl Weighing<'_> {
+impl Weigher<'_> {
     /// The `keep` best distinct choices. Past `breadth` moves, as many again are drawn at random.
-    pub fn best<G: Game>(
+    pub fn best<L: Logic>(
         &mut self,
-        moves: &Moves<G>,
+        moves: &Moves<L>,
         may_ignore: bool,
         breadth: usize,
         keep: usize,
     ) -> Choices {
-        (moves.stage.shortlist)(self, moves, may_ignore, breadth, keep)
+        let lot_of_ignoring = may_ignore.then(|| match moves.of.side {
+            true => u32::MAX,
+            false => self.rng.random(),
+        });
+        let weighing = Weighing {
+            rng: self.rng,
+            work: &mut self.work,
+            slot: moves.slot,
+            lot_of_ignoring,
+            breadth,
+            keep,
+        };
+        moves.logic.weigh(moves.of, &moves.view, weighing)
     }
 }
 
-pub(crate) fn shortlist<G: Game, S: Stage<G>>(
-    weighing: &mut Weighing,
-    Moves { view, slot, .. }: &Moves<G>,
-    may_ignore: bool,
+/// A request for the best rated of a slot's moves. The game runs it, since it alone knows their type.
+pub struct Weighing<'a> {
+    rng: &'a mut Rng,
+    work: &'a mut u64,
+    slot: Slot,
+    /// Set if no move is needed. Making none is rated 0, and this breaks a tie.
+    lot_of_ignoring: Option<u32>,
     breadth: usize,
     keep: usize,
-) -> Choices {
-    // A merit is a rating, and a lot that breaks ties.
-    let mut best = SmallVec::<[((f32, u32), Option<S::Move>, Choice); 2]>::new();
-    if may_ignore {
-        best.push(((0.0, weighing.rng.random()), None, None));
+}
+
+impl Weighing<'_> {
+    /// Whose moves they are.
+    pub fn slot(&self) -> Slot {
+        self.slot
     }
-    let mut path = Path::default();
-    for tried in 0..2 * breadth {
-        let sampling = tried >= breadth;
-        if sampling {
-            path = Path::default();
+
+    /// Walks the moves with `build`, and keeps the best by `rate`.
+    pub fn run<M: PartialEq>(
+        self,
+        mut build: impl FnMut(&mut Ask) -> Asked<M>,
+        mut rate: impl FnMut(&M) -> f32,
+    ) -> Choices {
+        let (breadth, keep) = (self.breadth, self.keep);
+        // A merit is a rating, and a lot that breaks ties.
+        let mut best = SmallVec::<[((f32, u32), Option<M>, Choice); 2]>::new();
+        if let Some(lot) = self.lot_of_ignoring {
+            best.push(((0.0, lot), None, None));
         }
-        weighing.work += 1;
-        let rng = sampling.then_some(&mut *weighing.rng);
-        if let Ok(chosen) = S::build(view, &mut Ask::along(*slot, &mut path, rng)) {
-            let merit = (S::rate(view, *slot, &chosen), weighing.rng.random());
-            let (place, chosen) = (best.partition_point(|kept| kept.0 > merit), Some(chosen));
-            if place < keep && best[..place].iter().all(|kept| kept.1 != chosen) {
-                best.retain(|kept| kept.1 != chosen);
-                best.truncate(keep - 1);
-                best.insert(place, (merit, chosen, Some(path.clone())));
+        let mut path = Path::default();
+        for tried in 0..2 * breadth {
+            let sampling = tried >= breadth;
+            if sampling {
+                path = Path::default();
+            }
+            *self.work += 1;
+            let rng = sampling.then_some(&mut *self.rng);
+            if let Ok(chosen) = build(&mut Ask::along(self.slot, &mut path, rng)) {
+                let merit = (rate(&chosen), self.rng.random());
+                let (place, chosen) = (best.partition_point(|kept| kept.0 > merit), Some(chosen));
+                if place < keep && best[..place].iter().all(|kept| kept.1 != chosen) {
+                    best.retain(|kept| kept.1 != chosen);
+                    best.truncate(keep - 1);
+                    best.insert(place, (merit, chosen, Some(path.clone())));
+                }
+            }
+            if !sampling && !path.advance() {
+                break;
             }
         }
-        if !sampling && !path.advance() {
-            break;
-        }
+        best.into_iter().map(|(_, _, choice)| choice).collect()
     }
-    best.into_iter().map(|(_, _, choice)| choice).collect()
 }

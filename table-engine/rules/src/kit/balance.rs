@@ -4,9 +4,10 @@ use std::fmt;
 
 use rand::SeedableRng;
 
-use super::{Check, Estimate, Failure, Kit, ensure};
+use super::{Check, Estimate, Failure, KitOf, ensure};
 use crate::arena::Arena;
-use crate::{Awaits, Catalog, Game, Level, Rng, Rules, Slot};
+use crate::logic::{Logic, RulesOf};
+use crate::{Awaits, Level, Rng, Rules, Slot};
 
 /// So many fair draws between two slots agree once in eight million times.
 const DRAWS: u64 = 24;
@@ -34,12 +35,7 @@ impl fmt::Display for Balance {
     }
 }
 
-fn rules_of<G: Game>() -> &'static dyn Rules {
-    let rules = Catalog::new().with_unscripted::<G>().get(G::NAME);
-    rules.expect("the game has just been added")
-}
-
-impl<G: Game> Kit<G> {
+impl<L: Logic> KitOf<L> {
     /// Has simple bots play each of `deals` once for each slot, and tells which seats win.
     ///
     /// # Panics
@@ -47,13 +43,14 @@ impl<G: Game> Kit<G> {
     /// If the game does not take this many slots, or the kit's options.
     #[track_caller]
     pub fn balance(&self, slots: usize, deals: u32) -> Balance {
+        let rules = RulesOf::new(self.logic.clone());
+        let name = rules.name();
         assert!(
-            G::SLOTS.contains(&slots),
-            "{} does not take {slots} slots",
-            G::NAME
+            rules.slots().contains(&slots),
+            "{name} does not take {slots} slots"
         );
         let bots = vec![Level::Simple; slots];
-        let mut arena = Arena::new(rules_of::<G>(), &self.options_json, &bots, 0);
+        let mut arena = Arena::new(&rules, &self.options_json, &bots, 0);
         for _ in 0..deals {
             let played = arena.play_deal(|_, job, seed| job(seed, 1.0));
             played.expect("the game takes the kit's options");
@@ -61,15 +58,19 @@ impl<G: Game> Kit<G> {
         arena.balance()
     }
 
-    /// The server trusts [`Game::EQUAL_SLOTS`], and lets players choose their slots at rated tables.
+    /// The server trusts `EQUAL_SLOTS`, and lets players choose their slots at rated tables.
     pub(super) fn check_opener(&self) -> Result<(), Failure> {
-        let slots = *G::SLOTS.end();
+        let rules = RulesOf::new(self.logic.clone());
+        let slots = *rules.slots().end();
         let opener = |seed| -> Option<Slot> {
             let rng = &mut Rng::seed_from_u64(seed);
-            let game = rules_of::<G>().start(&self.options_json, slots, rng, &mut Vec::new());
+            let game = rules.start(&self.options_json, slots, rng, &mut Vec::new());
             game.ok()?.awaits().and_then(Awaits::turn)
         };
-        let Some(first) = (G::EQUAL_SLOTS && slots > 1).then(|| opener(0)).flatten() else {
+        let Some(first) = (rules.outline().equal_slots && slots > 1)
+            .then(|| opener(0))
+            .flatten()
+        else {
             return Ok(());
         };
         let is_drawn = (1..DRAWS).any(|seed| opener(seed) != Some(first));

@@ -5,12 +5,17 @@ mod declaration;
 mod legality;
 mod playout;
 mod secrets;
+mod setups;
+mod side_moves;
+mod stalling;
 mod supervisor;
 mod transcript;
 
 use std::io::{Write, stderr};
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::logic::{Logic, Native};
 use crate::{Game, Rng, Slot};
 use playout::Playout;
 use supervisor::supervise;
@@ -20,6 +25,8 @@ pub use balance::Balance;
 
 /// Checking one step runs the game's code thousands of times, in a debug build.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(15);
+/// How many decisions with very many moves get every check in each game. Later ones get fewer.
+const LARGE_DECISIONS: usize = 1;
 
 /// Checks a game with its default options, and panics with a report if it is at fault.
 #[track_caller]
@@ -57,6 +64,18 @@ pub enum Check {
     Memory,
     /// In a game with [`Game::EQUAL_SLOTS`], the same slot does not always begin.
     EqualSlots,
+    /// No slot can keep the game going round by itself.
+    Stalling,
+    /// Side moves and the awaited move may come in any order, and leave a game that can go on.
+    SideMoves,
+    /// An undo restores the state before the move, and no move that shows a secret can be undone.
+    Undo,
+    /// The setups are accepted, and a slot's setup does not show to anybody else.
+    Setups,
+    /// Every slot has a team or none has, and partners are paid alike.
+    Teams,
+    /// A stage's default move is legal.
+    DefaultMove,
 }
 
 /// A fault that the kit has found.
@@ -81,12 +100,22 @@ fn ensure(holds: bool, check: Check, message: impl FnOnce() -> String) -> Result
 /// Changes at random what a slot must not know, and nothing else.
 pub type Vary<G> = fn(&mut G, Slot, &mut Rng);
 
+type VaryWith<S> = Arc<dyn Fn(&mut S, Slot, &mut Rng) + Send + Sync>;
+
 /// [`check`], with settings.
-pub struct Kit<G> {
+pub type Kit<G> = KitOf<Native<G>>;
+
+/// The kit, for a game in any language. A Rust game's is a [`Kit`].
+#[derive(Clone)]
+pub struct KitOf<L: Logic> {
+    logic: L,
     options_json: String,
+    setups: Vec<String>,
     playouts: u64,
-    vary: Option<Vary<G>>,
+    vary: Option<VaryWith<L::State>>,
     patience: Duration,
+    shows_setups: bool,
+    allows_cycles: bool,
 }
 
 impl<G: Game> Default for Kit<G> {
@@ -98,11 +127,28 @@ impl<G: Game> Default for Kit<G> {
 impl<G: Game> Kit<G> {
     /// Plays 16 games with the default options.
     pub fn new() -> Self {
+        Self::of(Native::GAME)
+    }
+
+    /// The kit varies secrets with [`Game::sample`]. Give `vary` to a game that has no `sample`,
+    /// or as a second opinion: a `sample` that copies a leak from the view hides it.
+    pub fn vary(self, vary: Vary<G>) -> Self {
+        self.vary_with(vary)
+    }
+}
+
+impl<L: Logic> KitOf<L> {
+    #[doc(hidden)]
+    pub fn of(logic: L) -> Self {
         Self {
+            logic,
             options_json: String::new(),
+            setups: Vec::new(),
             playouts: 16,
             vary: None,
             patience: DEFAULT_PATIENCE,
+            shows_setups: false,
+            allows_cycles: false,
         }
     }
 
@@ -118,10 +164,31 @@ impl<G: Game> Kit<G> {
         self
     }
 
-    /// The kit varies secrets with [`Game::sample`]. Give `vary` to a game that has no `sample`,
-    /// or as a second opinion: a `sample` that copies a leak from the view hides it.
-    pub fn vary(mut self, vary: Vary<G>) -> Self {
-        self.vary = Some(vary);
+    #[doc(hidden)]
+    pub fn vary_with(
+        mut self,
+        vary: impl Fn(&mut L::State, Slot, &mut Rng) + Send + Sync + 'static,
+    ) -> Self {
+        self.vary = Some(Arc::new(vary));
+        self
+    }
+
+    /// Setups as players would bring them, in JSON. The kit seats them along with the standard one.
+    pub fn setups(mut self, setups: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.setups = setups.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// For a game that shows part of a setup from the start, such as a hero. Otherwise the others'
+    /// first views must not depend on it.
+    pub fn shows_setups(mut self) -> Self {
+        self.shows_setups = true;
+        self
+    }
+
+    /// Leaves out [`Check::Stalling`], for a game in which a player may go back and forth.
+    pub fn allow_cycles(mut self) -> Self {
+        self.allows_cycles = true;
         self
     }
 
@@ -135,16 +202,16 @@ impl<G: Game> Kit<G> {
     #[track_caller]
     pub fn check(&self) {
         if let Err(failure) = self.run() {
-            panic!("{} fails the check {failure}", G::NAME);
+            panic!("{} fails the check {failure}", self.name());
         }
     }
 
     /// The first failure, with its seed and the end of its game's transcript.
     pub fn run(&self) -> Result<(), Failure> {
-        declaration::check::<G>()?;
-        let sizes = G::SLOTS.cycle();
+        declaration::check(&self.logic)?;
+        let sizes = self.logic.outline().slots.cycle();
         for (seed, slots) in (0..self.playouts).zip(sizes) {
-            self.play(seed, slots)?;
+            self.play(seed, slots, LARGE_DECISIONS)?;
         }
         self.check_opener()
     }
@@ -152,18 +219,19 @@ impl<G: Game> Kit<G> {
     /// One checked game, as text to read: every move, every viewer's events, and the result.
     #[track_caller]
     pub fn transcript(&self, seed: u64, slots: usize) -> String {
-        let lines = self.play(seed, slots);
-        let lines = lines.unwrap_or_else(|failure| panic!("{} fails {failure}", G::NAME));
+        let lines = self.play(seed, slots, usize::MAX);
+        let lines = lines.unwrap_or_else(|failure| panic!("{} fails {failure}", self.name()));
         lines.join("\n") + "\n"
     }
 
-    fn play(&self, seed: u64, slots: usize) -> Result<Vec<String>, Failure> {
+    fn name(&self) -> &str {
+        self.logic.outline().name
+    }
+
+    fn play(&self, seed: u64, slots: usize, large: usize) -> Result<Vec<String>, Failure> {
         let mut lines = Vec::new();
-        let kit = Self {
-            options_json: self.options_json.clone(),
-            ..*self
-        };
-        let play = move |lines: &_| Playout::run(&kit, seed, slots, lines);
+        let kit = self.clone();
+        let play = move |lines: &_| Playout::run(&kit, seed, slots, large, lines);
         let result = supervise(self.patience, &mut lines, play);
         match result {
             Ok(()) => Ok(lines),
@@ -174,7 +242,7 @@ impl<G: Game> Kit<G> {
                 let failure = Failure { check, message };
                 if check == Check::Memory {
                     // Past the test harness's capture, which would be lost.
-                    let _ = writeln!(stderr(), "{} fails the check {failure}", G::NAME);
+                    let _ = writeln!(stderr(), "{} fails the check {failure}", self.name());
                     std::process::exit(1);
                 }
                 Err(failure)

@@ -4,21 +4,29 @@ use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::supervisor::Lines;
-use super::{Check, Failure, Kit, ensure, legality, secrets, transcript};
-use crate::{Awaits, Event, Game, Level, Match, Position, Rng, Slot, options, saved};
+use super::{
+    Check, Failure, KitOf, ensure, legality, secrets, setups, side_moves, stalling, transcript,
+};
+use crate::bots::Weigher;
+use crate::context::to_json;
+use crate::logic::Logic;
+use crate::undo::Step;
+use crate::{Automaton, Awaits, Event, Level, Match, Rng, Slot, saved};
 
-/// A slot's move; or with `None`, the end of a pause or of a chance to react.
-pub(super) type Action = Option<(Slot, Vec<String>)>;
+/// How many moves of a large decision the simple bot rates, once the kit hurries.
+const HURRIED_BREADTH: usize = 8;
+/// It then compares prompts and validation at one such decision in this many.
+const HURRIED_CHECKS: u32 = 8;
 
 /// A position, and the events that led to it.
-pub(super) struct Outcome<G: Game> {
-    pub game: Position<G>,
+pub(super) struct Outcome<L: Logic> {
+    pub game: Automaton<L>,
     pub events: Vec<Event>,
 }
 
-impl<G: Game> Outcome<G> {
+impl<L: Logic> Outcome<L> {
     /// `None` if the move is refused.
-    pub fn of(game: &Position<G>, action: &Action, luck: u64) -> Option<Self> {
+    pub fn of(game: &Automaton<L>, action: &Step, luck: u64) -> Option<Self> {
         let (mut game, mut events) = (game.clone(), Vec::new());
         let rng = &mut Rng::seed_from_u64(luck);
         match action {
@@ -28,6 +36,36 @@ impl<G: Game> Outcome<G> {
         Some(Self { game, events })
     }
 
+    /// The same without the work of deciding whether the step can be undone.
+    pub fn unnoted(game: &Automaton<L>, action: &Step, luck: u64) -> Option<Self> {
+        let (mut game, mut events) = (game.clone(), Vec::new());
+        let step = action.as_ref().map(|(slot, keys)| (*slot, &keys[..]));
+        (game.step(step, &mut Rng::seed_from_u64(luck), &mut events)).ok()?;
+        Some(Self { game, events })
+    }
+
+    pub fn start(
+        kit: &KitOf<L>,
+        slots: usize,
+        setups: &[String],
+        luck: u64,
+    ) -> Result<Self, Failure> {
+        let (rng, mut events) = (&mut Rng::seed_from_u64(luck), Vec::new());
+        let game = Automaton::begin(
+            &kit.logic,
+            &kit.options_json,
+            slots,
+            setups,
+            rng,
+            &mut events,
+        );
+        let game = game.map_err(|bad| Failure {
+            check: Check::Options,
+            message: bad.message,
+        })?;
+        Ok(Self { game, events })
+    }
+
     pub fn saved(&self) -> Vec<u8> {
         let mut json = Vec::new();
         self.game.save(&mut json);
@@ -35,30 +73,46 @@ impl<G: Game> Outcome<G> {
     }
 }
 
-pub(super) struct Playout<'a, G: Game> {
-    kit: &'a Kit<G>,
+pub(super) struct Playout {
     level: Level,
     rng: Rng,
+    /// How many more large decisions get every check.
+    large: usize,
 }
 
-impl<'a, G: Game> Playout<'a, G> {
-    pub fn run(kit: &'a Kit<G>, seed: u64, slots: usize, lines: &Lines) -> Result<(), Failure> {
+impl Playout {
+    pub fn run<L: Logic>(
+        kit: &KitOf<L>,
+        seed: u64,
+        slots: usize,
+        large: usize,
+        lines: &Lines,
+    ) -> Result<(), Failure> {
         let mut rng = Rng::seed_from_u64(seed);
         let level = [Level::Simple, Level::Random][seed.count_ones() as usize % 2];
         let (luck, other_luck) = (rng.random(), rng.random());
-        let mut playout = Self { kit, level, rng };
-        let mut now = playout.start(slots, luck)?;
+        let mut playout = Self { level, rng, large };
+        // These checks have chance of their own, so that they do not steer the game.
+        let probes = &mut Rng::seed_from_u64(other_luck);
+        let setups = setups::check(kit, slots, probes)?;
+        let start = |luck| Outcome::start(kit, slots, &setups, luck);
+        let mut now = start(luck)?;
         transcript::events(lines, &now.events);
         transcript::views(lines, &now.game);
-        secrets::check_luck(&now, &playout.start(slots, other_luck)?)?;
+        secrets::check_luck(&now, &start(other_luck)?)?;
         // The twin is saved and loaded at every step, and the original never.
-        let mut twin = playout.start(slots, luck)?;
+        let mut twin = start(luck)?;
         loop {
             twin.game = reloaded(&twin, &now)?;
             let Some(awaits) = now.game.awaits() else {
                 break;
             };
-            let (action, luck) = (playout.inspect(&now.game, awaits)?, playout.rng.random());
+            if !kit.allows_cycles {
+                stalling::check(&now.game, probes)?;
+            }
+            let awaited = playout.inspect(&now.game, awaits)?;
+            let side_move = side_moves::check(&now.game, &awaited, level, probes)?;
+            let (action, luck) = (side_move.or(awaited), playout.rng.random());
             transcript::action(lines, awaits, &action);
             let refused = |check| Failure {
                 check,
@@ -66,36 +120,45 @@ impl<'a, G: Game> Playout<'a, G> {
             };
             let next = Outcome::of(&now.game, &action, luck).ok_or(refused(Check::Agreement))?;
             transcript::events(lines, &next.events);
-            secrets::check_step(kit.vary, &now.game, &action, luck, &next, &mut playout.rng)?;
+            secrets::check_step(kit, &now.game, &action, luck, &next, &mut playout.rng)?;
             twin = Outcome::of(&twin.game, &action, luck).ok_or(refused(Check::SaveAndLoad))?;
+            check_undo(&now.game, &action, &next.game)?;
             now = next;
         }
-        let (moves, bound) = (now.game.moves, now.game.game.move_bound());
-        ensure(moves < bound, Check::MoveBound, || {
+        let bound = kit.logic.move_bound(&now.game.game);
+        ensure(!now.game.is_cut_off(), Check::MoveBound, || {
             format!("the game was cut off at its bound of {bound} moves")
         })?;
         transcript::views(lines, &now.game);
         transcript::result(lines, &now.game);
-        Ok(())
-    }
-
-    fn start(&self, slots: usize, luck: u64) -> Result<Outcome<G>, Failure> {
-        let options =
-            options::parse::<G>(&self.kit.options_json, slots).map_err(|bad| Failure {
-                check: Check::Options,
-                message: bad.message,
-            })?;
-        let (rng, mut events) = (&mut Rng::seed_from_u64(luck), Vec::new());
-        let game = Position::start(G::new(options, slots, rng), slots, rng, &mut events);
-        Ok(Outcome { game, events })
+        check_partners(&now.game)
     }
 
     /// Checks the open decisions, and answers one.
-    fn inspect(&mut self, game: &Position<G>, awaits: Awaits) -> Result<Action, Failure> {
+    fn inspect<L: Logic>(&mut self, game: &Automaton<L>, awaits: Awaits) -> Result<Step, Failure> {
         let mut answers = Vec::new();
         for slot in awaits.slots().iter() {
-            legality::check(game, slot, &mut self.rng)?;
-            answers.extend(self.answer(game, slot, self.level));
+            let moves = game.moves_of(slot);
+            let walk = legality::walk(game, &moves)?;
+            let hurries = walk.list.truncated && self.large == 0;
+            self.large = self.large.saturating_sub(walk.list.truncated.into());
+            if !hurries || self.rng.random_ratio(1, HURRIED_CHECKS) {
+                legality::check(game, &moves, &walk, &mut self.rng)?;
+            }
+            check_default_move(game, slot)?;
+            answers.extend(match self.level {
+                Level::Simple if hurries => {
+                    let (rng, may_ignore) = (&mut self.rng, matches!(awaits, Awaits::Reaction(_)));
+                    let mut best =
+                        Weigher { rng, work: 0 }.best(&moves, may_ignore, HURRIED_BREADTH, 1);
+                    let keys = best
+                        .pop()
+                        .flatten()
+                        .and_then(|mut path| moves.spell(&mut path, None));
+                    keys.map(|keys| (slot, keys))
+                }
+                level => self.answer(game, slot, level),
+            });
         }
         if let Awaits::Together(slots) = awaits {
             self.check_order(game, &answers)?;
@@ -107,14 +170,14 @@ impl<'a, G: Game> Playout<'a, G> {
         Ok(answers.into_iter().choose(&mut self.rng))
     }
 
-    fn answer(&mut self, game: &Position<G>, slot: Slot, level: Level) -> Action {
+    fn answer<L: Logic>(&mut self, game: &Automaton<L>, slot: Slot, level: Level) -> Step {
         let keys = game.think(slot, level)?(self.rng.random(), 1.0);
         (!keys.is_empty()).then_some((slot, keys))
     }
 
-    fn check_order(
+    fn check_order<L: Logic>(
         &mut self,
-        game: &Position<G>,
+        game: &Automaton<L>,
         answers: &[(Slot, Vec<String>)],
     ) -> Result<(), Failure> {
         let luck = self.rng.random();
@@ -133,9 +196,51 @@ impl<'a, G: Game> Playout<'a, G> {
     }
 }
 
-fn reloaded<G: Game>(twin: &Outcome<G>, original: &Outcome<G>) -> Result<Position<G>, Failure> {
+fn check_default_move<L: Logic>(game: &Automaton<L>, slot: Slot) -> Result<(), Failure> {
+    let Some(keys) = game.default_move(slot) else {
+        return Ok(());
+    };
+    let refusal = game.moves_of(slot).validate(&keys).err();
+    ensure(refusal.is_none(), Check::DefaultMove, || {
+        format!("slot {slot}'s default move {keys:?} is refused: {refusal:?}")
+    })
+}
+
+fn check_undo<L: Logic>(
+    before: &Automaton<L>,
+    action: &Step,
+    after: &Automaton<L>,
+) -> Result<(), Failure> {
+    let Some((slot, keys)) = action else {
+        return Ok(());
+    };
+    if before.is_side_move(keys) || after.undo_reach(*slot).is_none() {
+        return Ok(());
+    }
+    let mut undone = after.clone();
+    let is_restored = undone.undo(*slot).is_some()
+        && (undone.stage, to_json(&undone.game)) == (before.stage, to_json(&before.game));
+    ensure(is_restored, Check::Undo, || {
+        "undoing the move does not restore the state: the rules are not pure".into()
+    })
+}
+
+/// Partners may differ by an odd chip.
+fn check_partners<L: Logic>(game: &Automaton<L>) -> Result<(), Failure> {
+    let paid = game.payouts(&game.places(&[]), transcript::STAKE);
+    let is_alike = (0..game.slots).all(|slot| {
+        let mut partners =
+            (0..slot).filter(|&o| game.team(o).is_some() && game.team(o) == game.team(slot));
+        partners.all(|partner| paid[partner].abs_diff(paid[slot]) <= 1)
+    });
+    ensure(is_alike, Check::Teams, || {
+        format!("partners are not paid alike: {paid:?}")
+    })
+}
+
+fn reloaded<L: Logic>(twin: &Outcome<L>, original: &Outcome<L>) -> Result<Automaton<L>, Failure> {
     let json = twin.saved();
-    let game = saved::load::<G>(&json).map_err(|error| Failure {
+    let game = saved::load(&twin.game.logic, &json).map_err(|error| Failure {
         check: Check::SaveAndLoad,
         message: format!("{error}: {}", String::from_utf8_lossy(&json)),
     })?;

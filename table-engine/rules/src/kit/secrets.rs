@@ -3,12 +3,14 @@
 
 use rand::RngExt;
 
-use super::playout::{Action, Outcome};
-use super::{Check, Failure, Vary, ensure};
+use super::playout::Outcome;
+use super::{Check, Failure, KitOf, ensure};
 use crate::context::to_json;
-use crate::{Event, Game, Match, Position, Rng, Slot};
+use crate::logic::Logic;
+use crate::undo::Step;
+use crate::{Automaton, Event, Match, Rng, Slot};
 
-pub(super) fn viewers<G: Game>(game: &Position<G>) -> impl Iterator<Item = Option<Slot>> {
+pub(super) fn viewers<L: Logic>(game: &Automaton<L>) -> impl Iterator<Item = Option<Slot>> {
     (0..game.slots).map(Some).chain([None])
 }
 
@@ -23,58 +25,79 @@ fn seen(events: &[Event], viewer: Option<Slot>) -> Vec<(&str, Option<Slot>, &str
 }
 
 /// Checks the position `before`, and the step from it to `after`.
-pub(super) fn check_step<G: Game>(
-    vary: Option<Vary<G>>,
-    before: &Position<G>,
-    action: &Action,
+pub(super) fn check_step<L: Logic>(
+    kit: &KitOf<L>,
+    before: &Automaton<L>,
+    action: &Step,
     luck: u64,
-    after: &Outcome<G>,
+    after: &Outcome<L>,
     rng: &mut Rng,
 ) -> Result<(), Failure> {
-    if let Some(other) = Outcome::of(before, action, rng.random()) {
+    if let Some(other) = Outcome::unnoted(before, action, rng.random()) {
         check_luck(after, &other)?;
     }
     for slot in 0..before.slots {
-        for game in variants(vary, &before.game, slot, rng)? {
+        for game in variants(kit, &before.game, slot, rng)? {
             let mut other = before.clone();
-            other.game = game;
+            (other.game, other.history) = (game, None);
             for viewer in [Some(slot), None] {
-                let (own, varied) = (before.game.view(viewer), other.game.view(viewer));
+                let (own, varied) = (
+                    kit.logic.view(&before.game, viewer),
+                    kit.logic.view(&other.game, viewer),
+                );
                 let (json, varied_json) = (to_json(&own), to_json(&varied));
                 ensure(own == varied && json == varied_json, Check::Secrets, || {
                     let (who, both) = (name(viewer), [json, varied_json].join("\n"));
                     format!("the view of {who} shows what is hidden from slot {slot}:\n{both}")
                 })?;
             }
-            ensure(other.awaits() == before.awaits(), Check::Secrets, || {
-                format!("who is awaited changes with what is hidden from slot {slot}")
+            let same = (other.awaits(), other.invites()) == (before.awaits(), before.invites());
+            ensure(same, Check::Secrets, || {
+                format!("who is awaited or invited changes with what is hidden from slot {slot}")
             })?;
             let still_legal =
                 |(slot, keys): &(_, Vec<_>)| other.moves_of(*slot).validate(keys).is_ok();
             if other.sealed.iter().all(still_legal)
-                && let Some(other) = Outcome::of(&other, action, luck)
+                && let Some(other) = Outcome::unnoted(&other, action, luck)
             {
                 compare(after, &other, Some(slot))?;
                 compare(after, &other, None)?;
+                check_undo(slot, action, after, &other)?;
             }
         }
     }
     Ok(())
 }
 
+/// The server tries a few samples before it lets a move be undone, which may miss a rare secret.
+fn check_undo<L: Logic>(
+    slot: Slot,
+    action: &Step,
+    after: &Outcome<L>,
+    other: &Outcome<L>,
+) -> Result<(), Failure> {
+    let is_mover = action.as_ref().is_some_and(|(mover, _)| *mover == slot);
+    let leaks = is_mover
+        && after.game.history.is_some()
+        && after.game.view(Some(slot)) != other.game.view(Some(slot));
+    ensure(!leaks, Check::Undo, || {
+        format!("the move shows slot {slot} a secret, yet can be undone: call `cx.forbid_undo()`")
+    })
+}
+
 /// Two outcomes that differ by chance alone, as two deals do.
-pub(super) fn check_luck<G: Game>(one: &Outcome<G>, other: &Outcome<G>) -> Result<(), Failure> {
-    if one.saved() == other.saved() {
+pub(super) fn check_luck<L: Logic>(one: &Outcome<L>, other: &Outcome<L>) -> Result<(), Failure> {
+    if one.game.stage == other.game.stage && to_json(&one.game.game) == to_json(&other.game.game) {
         return Ok(());
     }
     viewers(&one.game).try_for_each(|viewer| compare(one, other, viewer))
 }
 
 /// Two sealed moves of one slot must look alike to everybody else.
-pub(super) fn check_sealed<G: Game>(
-    game: &Position<G>,
-    one: &Action,
-    other: &Action,
+pub(super) fn check_sealed<L: Logic>(
+    game: &Automaton<L>,
+    one: &Step,
+    other: &Step,
 ) -> Result<(), Failure> {
     let record = |action| {
         Some(
@@ -90,20 +113,25 @@ pub(super) fn check_sealed<G: Game>(
     })
 }
 
-fn variants<G: Game>(
-    vary: Option<Vary<G>>,
-    game: &G,
+fn variants<L: Logic>(
+    kit: &KitOf<L>,
+    game: &L::State,
     slot: Slot,
     rng: &mut Rng,
-) -> Result<Vec<G>, Failure> {
-    let view = game.view(Some(slot));
-    let mut variants = Vec::from_iter(G::sample(&view, slot, rng));
-    if let Some(vary) = vary {
+) -> Result<Vec<L::State>, Failure> {
+    let view = kit.logic.view(game, Some(slot));
+    let mut variants = Vec::from_iter(kit.logic.sample(&view, slot, rng));
+    let is_whole = || to_json(&view) == to_json(game);
+    let can_tell = !kit.logic.outline().undo || !variants.is_empty() || is_whole();
+    ensure(can_tell, Check::Undo, || {
+        "the state holds more than the view, so no move can be undone: write `Game::sample`".into()
+    })?;
+    if let Some(vary) = &kit.vary {
         let mut varied = game.clone();
         vary(&mut varied, slot, rng);
         variants.push(varied);
     }
-    let checkable = !variants.is_empty() || to_json(&view) == to_json(game);
+    let checkable = !variants.is_empty() || is_whole();
     ensure(checkable, Check::Secrets, || {
         "the state holds more than the view, and the kit cannot change it to look for leaks: \
          write `Game::sample`, or give it `Kit::vary`"
@@ -112,9 +140,9 @@ fn variants<G: Game>(
     Ok(variants)
 }
 
-fn compare<G: Game>(
-    one: &Outcome<G>,
-    other: &Outcome<G>,
+pub(super) fn compare<L: Logic>(
+    one: &Outcome<L>,
+    other: &Outcome<L>,
     viewer: Option<Slot>,
 ) -> Result<(), Failure> {
     if one.game.view(viewer) != other.game.view(viewer) {

@@ -1,11 +1,13 @@
 //! A game as text.
 
-use super::{playout::Action, supervisor::Lines};
-use crate::{Awaits, Event, Game, Match, Position};
+use super::supervisor::Lines;
+use crate::logic::Logic;
+use crate::undo::Step;
+use crate::{Automaton, Awaits, Event, Match};
 
-const STAKE: i64 = 100;
+pub(super) const STAKE: i64 = 100;
 
-pub(super) fn action(lines: &Lines, awaits: Awaits, action: &Action) {
+pub(super) fn action(lines: &Lines, awaits: Awaits, action: &Step) {
     lines.push(match (action, awaits) {
         (Some((slot, keys)), _) => format!("slot {slot}: {}", keys.join(" ")),
         (None, Awaits::Pause) => "the pause ends".into(),
@@ -24,7 +26,7 @@ pub(super) fn events(lines: &Lines, events: &[Event]) {
     }
 }
 
-pub(super) fn views<G: Game>(lines: &Lines, game: &Position<G>) {
+pub(super) fn views<L: Logic>(lines: &Lines, game: &Automaton<L>) {
     let (public, own) = game.views_json();
     lines.push(format!("public view: {public}"));
     for (slot, view) in own {
@@ -32,7 +34,7 @@ pub(super) fn views<G: Game>(lines: &Lines, game: &Position<G>) {
     }
 }
 
-pub(super) fn result<G: Game>(lines: &Lines, game: &Position<G>) {
+pub(super) fn result<L: Logic>(lines: &Lines, game: &Automaton<L>) {
     let places = game.places(&[]);
     let payouts = game.payouts(&places, STAKE);
     lines.push(format!(

@@ -117,7 +117,7 @@ impl<const FLAW: u8> Stage<Coin<FLAW>> for Calling {
             ask.pick("which", [0; 0])?;
         }
         if FLAW == ENDLESS_KEY {
-            ask.pick("motto", ["x".repeat(129)])?;
+            ask.pick("motto", ["x".repeat(1025)])?;
         }
         Ok(verb == "heads")
     }

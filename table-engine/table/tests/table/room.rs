@@ -53,6 +53,7 @@ pub fn player(player_id: i64) -> link::Player {
         player_id,
         player_name: format!("Игрок \"{player_id}\"\n"),
         registered: player_id % 2 == 0,
+        ..Default::default()
     }
 }
 

@@ -78,6 +78,7 @@ pub async fn probe(prober: &mut Prober, player: &Player, table_id: i64) {
             table_id,
             text: "hello".into(),
             request_id: text.clone(),
+            ..Default::default()
         };
         prober
             .probe(("Say request_id", &text), player.tables().say(say))
@@ -99,6 +100,7 @@ pub async fn probe(prober: &mut Prober, player: &Player, table_id: i64) {
             table_id,
             r#move: keys.clone(),
             decision_id: 0,
+            ..Default::default()
         };
         prober
             .probe(

@@ -1,10 +1,18 @@
 //! The command builder: one function of questions serves to prompt, validate, list and choose.
 
+mod amounts;
+mod labels;
+mod text;
+
 use std::fmt::{Display, Write};
 use std::ops::RangeInclusive;
 
 use rand::RngExt;
 use smallvec::SmallVec;
+
+pub use amounts::Amounts;
+pub(crate) use amounts::spell_amounts;
+pub use labels::{Label, Labelled};
 
 use crate::path::Path;
 use crate::{Asked, Halt, Rng, Slot, key};
@@ -23,18 +31,26 @@ pub struct Question {
     pub last: bool,
     /// In place of `options`: any whole number in this range.
     pub numbers: Option<RangeInclusive<i64>>,
+    /// In place of `options`: a line of text with this many characters.
+    pub text: Option<RangeInclusive<usize>>,
+    /// The answer is one key with an amount of each option.
+    pub amounts: Option<Amounts>,
+    /// One for each option, or none.
+    pub labels: Vec<Label>,
 }
 
 /// Puts a stage's questions to whoever is making the move. An option's key is its `Display`.
 pub struct Ask<'a> {
     slot: Slot,
-    /// The answers, if they come as keys. `path` then collects them.
-    keys: Option<&'a [&'a str]>,
+    /// The answers yet to be taken, if they come as keys. `path` then collects them.
+    pub(crate) keys: Option<&'a [&'a str]>,
     /// The answers otherwise. Past its end it grows by random ones, or by the first on offer.
     path: &'a mut Path,
     rng: Option<&'a mut Rng>,
-    /// How many answers have been taken.
-    pub(crate) depth: usize,
+    /// How far along `path` the answers have been taken.
+    depth: usize,
+    /// A question has asked for text, so there are more moves than can be listed.
+    pub(crate) met_text: bool,
     /// If set, collects the answers as the game spells them.
     pub(crate) spelled: Option<Vec<String>>,
     /// The question at which the keys ran out, if `spelled` is set.
@@ -53,6 +69,7 @@ impl<'a> Ask<'a> {
             path,
             rng,
             depth: 0,
+            met_text: false,
             spelled: None,
             question: None,
             begun: Vec::new(),
@@ -81,10 +98,24 @@ impl<'a> Ask<'a> {
         name: &'static str,
         options: impl IntoIterator<Item = T>,
     ) -> Asked<T> {
+        self.pick_with(name, options, None)
+    }
+
+    fn pick_with<T: Display>(
+        &mut self,
+        name: &'static str,
+        options: impl IntoIterator<Item = T>,
+        label: Option<&dyn Fn(&T) -> Label>,
+    ) -> Asked<T> {
+        if let Some(index) = self.path.get(self.depth) {
+            self.depth += 1;
+            let option = options.into_iter().nth(index as usize);
+            return Ok(self.spell(option.ok_or(Halt::UNANSWERED)?));
+        }
         let mut offered = Options::new();
         offered.extend(options);
         let index = match self.keys {
-            Some(keys) => self.read(keys, name, &offered, 1)?[0],
+            Some(keys) => self.read(keys, name, &offered, 1, label)?[0],
             None => {
                 let last = offered.len().checked_sub(1).ok_or(Halt::UNANSWERED)?;
                 self.follow(0, last as u64) as usize
@@ -100,9 +131,19 @@ impl<'a> Ask<'a> {
         count: usize,
         options: impl IntoIterator<Item = T>,
     ) -> Asked<C> {
+        self.several_with(name, count, options, None)
+    }
+
+    fn several_with<T: Display, C: FromIterator<T>>(
+        &mut self,
+        name: &'static str,
+        count: usize,
+        options: impl IntoIterator<Item = T>,
+        label: Option<&dyn Fn(&T) -> Label>,
+    ) -> Asked<C> {
         let offered: Options<T> = options.into_iter().collect();
         let chosen = match self.keys {
-            Some(keys) => self.read(keys, name, &offered, count)?,
+            Some(keys) => self.read(keys, name, &offered, count, label)?,
             None => self.follow_several(offered.len(), count)?,
         };
         let offered = offered.into_iter().enumerate();
@@ -113,7 +154,7 @@ impl<'a> Ask<'a> {
     /// A whole number in `range`.
     pub fn number(&mut self, name: &'static str, range: RangeInclusive<i64>) -> Asked<i64> {
         let (min, max) = (*range.start(), *range.end());
-        match self.keys.map(|keys| keys.get(self.depth)) {
+        match self.next_key() {
             Some(Some(key)) => match key.trim().parse() {
                 Ok(number) if range.contains(&number) => {
                     self.path.push(i64::abs_diff(number, min), 0);
@@ -124,19 +165,28 @@ impl<'a> Ask<'a> {
                 }
             },
             Some(None) => {
-                self.question = Some(Question {
+                return Err(self.stop_at(Question {
                     name,
                     count: 1,
                     numbers: (min <= max).then_some(range),
                     ..Question::default()
-                });
-                return Err(Halt::UNANSWERED);
+                }));
             }
             None if min > max => return Err(Halt::UNANSWERED),
             None => {}
         }
         let offset = self.follow(0, max.abs_diff(min));
         Ok(self.spell(min.wrapping_add_unsigned(offset)))
+    }
+
+    /// `None` unless the answers come as keys; `Some(None)` once those have run out.
+    fn next_key(&mut self) -> Option<Option<&'a str>> {
+        Some(self.keys.as_mut()?.split_off_first().copied())
+    }
+
+    fn stop_at(&mut self, question: Question) -> Halt {
+        self.question = Some(question);
+        Halt::UNANSWERED
     }
 
     fn spell<T: Display>(&mut self, answer: T) -> T {
@@ -161,7 +211,9 @@ impl<'a> Ask<'a> {
     /// Indexes rise along the path, so that each set is met once.
     fn follow_several(&mut self, offered: usize, count: usize) -> Asked<Options<usize>> {
         let spare = offered.checked_sub(count).ok_or(Halt::UNANSWERED)?;
-        if let Some(rng) = &mut self.rng {
+        if let Some(rng) = &mut self.rng
+            && self.path.depth() == self.depth
+        {
             let mut indexes = rand::seq::index::sample(rng, offered, count).into_vec();
             indexes.sort_unstable();
             for index in indexes {
@@ -179,20 +231,20 @@ impl<'a> Ask<'a> {
     /// Finds the next `count` keys among the options.
     fn read<T: Display>(
         &mut self,
-        keys: &[&str],
+        keys: &'a [&'a str],
         name: &'static str,
         offered: &[T],
         count: usize,
+        label: Option<&dyn Fn(&T) -> Label>,
     ) -> Asked<Options<usize>> {
         let (mut chosen, mut text) = (Options::new(), String::new());
-        for key in keys.iter().skip(self.depth).take(count) {
+        for key in keys.iter().take(count) {
             let found = offered.iter().position(|option| {
                 text.clear();
                 write!(text, "{option}").is_ok() && key::same(&text, key)
             });
             let Some(index) = found else {
-                let problem = format_args!("is not on offer as \"{name}\"");
-                return Err(Halt::refuse(key, "not_on_offer", problem));
+                return Err(Halt::not_on_offer(key, name));
             };
             if chosen.contains(&index) {
                 return Err(Halt::chosen_twice(key));
@@ -201,6 +253,7 @@ impl<'a> Ask<'a> {
         }
         chosen.sort_unstable();
         self.depth += chosen.len();
+        self.keys = Some(&keys[chosen.len()..]);
         if chosen.len() == count {
             chosen.iter().for_each(|&i| self.path.push(i as u64, 0));
             return Ok(chosen);
@@ -208,8 +261,10 @@ impl<'a> Ask<'a> {
         if let Some(spelled) = &mut self.spelled {
             spelled.extend(chosen.iter().map(|&index| offered[index].to_string()));
             let rest = (0..offered.len()).filter(|index| !chosen.contains(index));
+            let labels = label.map(|label| rest.clone().map(|i| label(&offered[i])).collect());
             self.question = Some(Question {
                 name,
+                labels: labels.unwrap_or_default(),
                 options: rest.map(|index| offered[index].to_string()).collect(),
                 count: count - chosen.len(),
                 ..Question::default()

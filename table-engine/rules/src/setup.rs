@@ -1,0 +1,81 @@
+//! A seat's own setup: a private input that each player brings, such as a deck.
+
+use schemars::{JsonSchema, schema_for};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::context::to_json;
+use crate::logic::Logic;
+use crate::{Automaton, BadOption, Event, Game, Rng, Slot};
+
+/// What each player brings to a table of `G`, as JSON. The server shows it to nobody.
+pub trait SeatSetup<G: Game>: Serialize + DeserializeOwned + JsonSchema {
+    /// The setup of a bot, and of a player who brings none.
+    fn standard(options: &G::Options, rng: &mut Rng) -> Self;
+
+    /// Refuses a setup that its type alone cannot, in words for its player.
+    fn check(&self, _options: &G::Options) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Puts it into the state. It runs for each slot in turn, between [`Game::new`] and the first
+    /// stage.
+    fn apply(self, game: &mut G, slot: Slot, rng: &mut Rng);
+}
+
+/// A [`SeatSetup`] with its type hidden. Made by [`seat_setup`].
+pub struct AnySeatSetup<G: Game> {
+    pub(crate) schema: fn() -> String,
+    pub(crate) standard: fn(&G::Options, &mut Rng) -> String,
+    pub(crate) check: fn(&str, &G::Options) -> Result<(), String>,
+    pub(crate) apply: fn(&str, &mut G, Slot, &mut Rng),
+}
+
+/// Gives a game setups: `const SETUP: Option<AnySeatSetup<Self>> = seat_setup::<Self, Deck>();`
+pub const fn seat_setup<G: Game, S: SeatSetup<G>>() -> Option<AnySeatSetup<G>> {
+    Some(AnySeatSetup {
+        schema: || to_json(&schema_for!(S)),
+        standard: |options, rng| to_json(&S::standard(options, rng)),
+        check: |json, options| parse::<S>(json)?.check(options),
+        // The error is left out, since it may quote the setup.
+        apply: |json, game, slot, rng| match parse::<S>(json) {
+            Ok(setup) => setup.apply(game, slot, rng),
+            Err(_) => panic!("a setup does not read back from its own JSON"),
+        },
+    })
+}
+
+fn parse<S: DeserializeOwned>(json: &str) -> Result<S, String> {
+    let value: serde_json::Value =
+        serde_json::from_str(json).map_err(|error| format!("not JSON: {error}"))?;
+    serde_path_to_error::deserialize(value).map_err(|error| error.to_string())
+}
+
+impl<L: Logic> Automaton<L> {
+    /// A new game. `setups` are by slot, and one that is blank or missing is the standard one.
+    pub(crate) fn begin(
+        logic: &L,
+        options_json: &str,
+        slots: usize,
+        setups: &[String],
+        rng: &mut Rng,
+        events: &mut Vec<Event>,
+    ) -> Result<Self, BadOption> {
+        let mut all = Vec::new();
+        if logic.outline().has_setup {
+            logic.check_options(options_json, slots)?;
+            for slot in 0..slots {
+                all.push(match setups.get(slot).filter(|json| !json.is_empty()) {
+                    None => logic.standard_setup(options_json, slots, rng),
+                    // The rules may have changed since the player sat down. Why is their secret.
+                    Some(json) if logic.check_setup(options_json, slots, json).is_err() => {
+                        let problem = format_args!("they refuse the setup of slot {slot}");
+                        return Err(BadOption::new("", problem));
+                    }
+                    Some(json) => json.clone(),
+                });
+            }
+        }
+        let game = logic.new_state(options_json, slots, &all, rng)?;
+        Ok(Self::enter_first(logic.clone(), game, slots, rng, events))
+    }
+}
