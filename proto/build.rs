@@ -2,7 +2,11 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 use prost::Message;
 
-const PUBLIC: [&str; 2] = ["croupier/v1/lobby.proto", "croupier/v1/table.proto"];
+const PUBLIC: [&str; 3] = [
+    "croupier/v1/admin.proto",
+    "croupier/v1/lobby.proto",
+    "croupier/v1/table.proto",
+];
 const LINK: &str = "croupier/link/v1/link.proto";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -21,6 +25,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".croupier.link.v1.Reply.answer.snapshot")
         .boxed(".croupier.link.v1.Update.info")
         .boxed(".croupier.link.v1.Update.error")
-        .compile_fds(protox::compile([LINK], ["."])?)?;
+        .compile_fds(protox::compile(PUBLIC.into_iter().chain([LINK]), ["."])?)?;
     Ok(())
 }

@@ -41,7 +41,7 @@ enum Command {
         #[arg(long, env = "CROUPIER_JSON")]
         json: bool,
     },
-    /// Inspect and abort tables, ban players and issue API keys
+    /// Look after tables, players, reports, keys and webhooks
     #[command(mut_arg("database", |flag| flag.global(true)))]
     Admin {
         #[command(flatten)]

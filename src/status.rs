@@ -24,11 +24,9 @@ pub async fn run(store: &Store, as_json: bool) -> anyhow::Result<()> {
             .filter(|lease| lease.owner == Some(engine.engine_id));
         owned.map(|lease| lease.shard.index()).collect()
     };
-    let state = |engine: &Engine| match (earlier.contains(engine), engine.leaving) {
-        (true, _) => "silent",
-        (false, true) => "leaving",
-        (false, false) if engine.is_unreached(&engines) => "unreached",
-        (false, false) => "up",
+    let state = |engine: &Engine| match earlier.contains(engine) {
+        true => "silent",
+        false => engine.state(&engines),
     };
     let free = leases.len()
         - engines

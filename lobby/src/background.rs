@@ -17,6 +17,7 @@ use crate::{
     matchmaking::Matchmaker,
     settlement::Settlement,
     tables::{Attendance, Tables},
+    webhooks::{self, Receiver},
 };
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
@@ -35,6 +36,7 @@ pub struct Background {
     pub matchmaker: Arc<Matchmaker>,
     pub settlement: Arc<Settlement>,
     pub tables: Tables,
+    pub receivers: Vec<Arc<Receiver>>,
     pub retention: Option<Millis>,
     pub session_lifetime: Millis,
     /// `None` while the database does not answer.
@@ -57,6 +59,20 @@ impl Background {
                 .tables
                 .dismiss_departed(pending)),
             self.after_each_poll("review tables", |pending| self.tables.review(pending)),
+            self.after_each_poll("erase players", |pending| self
+                .tables
+                .erase_players(pending)),
+            every(SWEEP_EVERY, || {
+                attempt(
+                    "note the receivers of webhooks",
+                    webhooks::vouch_for(&self.store, &self.receivers),
+                )
+            }),
+            every(SWEEP_EVERY, || {
+                drain("delete old webhooks", || {
+                    self.store.delete_old_deliveries(time::now())
+                })
+            }),
             self.report_attendance(),
             every(POLL_EVERY, || async { self.sessions.expire() }),
             // More often than the sweep, which drops the sessions of short visits.
@@ -95,6 +111,9 @@ impl Background {
             let pending = self.reader.pending().await;
             if pending.as_ref().is_ok_and(|pending| pending.results) {
                 self.settlement.ask_for_pass();
+            }
+            if let Ok(pending) = &pending {
+                self.engines.set_has_receivers(pending.has_receivers);
             }
             let before = self.pending.send_replace(pending.as_ref().ok().copied());
             if let (Err(error), Some(_)) = (pending, before) {

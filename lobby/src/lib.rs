@@ -3,6 +3,7 @@
 //! This crate is internal to Croupier and has no stable API: depend on `croupier`.
 
 mod accounts;
+mod admin;
 mod api;
 mod auth;
 mod background;
@@ -23,9 +24,12 @@ mod streams;
 mod tables;
 mod text;
 mod wake_filter;
+mod webhooks;
+mod word_filter;
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use croupier_store::Store;
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
@@ -33,6 +37,7 @@ use tonic_health::server::HealthReporter;
 
 use self::{
     accounts::Accounts,
+    admin::{Operations, service::Admin},
     api::Lobby,
     auth::Sessions,
     background::Background,
@@ -42,6 +47,8 @@ use self::{
     server::{Routes, Server},
     settlement::Settlement,
     tables::Tables,
+    webhooks::Courier,
+    word_filter::WordFilter,
 };
 pub use croupier_proto::tls::use_ring;
 
@@ -50,12 +57,12 @@ pub use self::{
     options::Options,
 };
 
-/// For `croupier admin`, whose input follows the same rules as a player's.
+/// For `croupier admin`.
 pub mod operator {
     pub use crate::{
-        accounts::{names::clean as clean_name, passwords::generate as new_password},
-        auth::ticket::generate as new_ticket,
-        text::line as clean_line,
+        accounts::names::clean as clean_name,
+        admin::{Actor, Operations, service::scope_name},
+        server::to_json,
     };
 }
 
@@ -69,6 +76,20 @@ pub async fn run(
     health: HealthReporter,
     shutdown: CancellationToken,
 ) -> anyhow::Result<()> {
+    let admin_listener = match options.admin_listen.as_deref().map(str::trim) {
+        Some(address) => {
+            let bound = TcpListener::bind(address).await;
+            Some(bound.with_context(|| {
+                format!("cannot listen on {address}: check --admin-listen, which takes HOST:PORT")
+            })?)
+        }
+        None => None,
+    };
+    let receivers = options.webhooks.receivers()?;
+    if !receivers.is_empty() {
+        webhooks::vouch_for(&store, &receivers).await?;
+    }
+    let words = Arc::new(WordFilter::read(options.word_list.as_deref())?);
     let closing = CancellationToken::new();
     let limits = Arc::new(Limits::new(
         options.rate_limits,
@@ -88,19 +109,36 @@ pub async fn run(
         engines.clone(),
         limits.clone(),
         settlement.clone(),
+        words.clone(),
         closing.clone(),
     );
+    let accounts = Arc::new(Accounts::new(
+        &options,
+        store.clone(),
+        settlement.clone(),
+        words,
+    )?);
+    let admin = Admin(Operations {
+        store: store.clone(),
+        server: Some(admin::Server {
+            accounts: accounts.clone(),
+            engines: engines.clone(),
+            sessions: sessions.clone(),
+            settlement: settlement.clone(),
+            tables: tables.clone(),
+        }),
+    });
     let lobby = Lobby {
         store: store.clone(),
         engines: engines.clone(),
-        accounts: Accounts::new(&options, store.clone(), settlement.clone())?,
+        accounts,
         origins: Origins::new(&options),
         sessions: sessions.clone(),
         matchmaker: matchmaker.clone(),
         settlement: settlement.clone(),
         tables: tables.clone(),
     };
-    let routes = Routes::new(lobby, tables.clone(), health.clone())?;
+    let routes = Routes::new(lobby, admin, tables.clone(), health.clone())?;
     let probes = health::HttpProbes::new(health.clone());
     let server = Server::new(
         &options,
@@ -111,6 +149,10 @@ pub async fn run(
         limits.clone(),
     )?;
 
+    let mut background = JoinSet::new();
+    for receiver in &receivers {
+        background.spawn(Courier::new(store.clone(), tables.clone(), receiver.clone()).run());
+    }
     let (pending, database) = watch::channel(None);
     let jobs = Background {
         store,
@@ -121,11 +163,11 @@ pub async fn run(
         matchmaker: matchmaker.clone(),
         settlement,
         tables,
+        receivers,
         retention: options.retention,
         session_lifetime: options.session_lifetime,
         pending,
     };
-    let mut background = JoinSet::new();
     background.spawn(jobs.run());
     background.spawn(sessions.look_up());
 
@@ -139,7 +181,7 @@ pub async fn run(
         closing.cancel();
     };
     let serving = async {
-        let server = server::accept(server, listener, closing.clone());
+        let server = server::accept(server, listener, admin_listener, closing.clone());
         tokio::join!(lifetime, server, matchmaker.run())
     };
     tokio::select! {

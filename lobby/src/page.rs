@@ -40,8 +40,12 @@ impl<const N: usize> Page<N> {
             return String::new();
         }
         rows.truncate(self.size);
-        let words = key(&rows[self.size - 1]).map(i64::to_be_bytes);
-        BASE64_URL_SAFE_NO_PAD.encode(words.as_flattened())
+        Self::token(key(&rows[self.size - 1]))
+    }
+
+    /// That of the page after the row with this key.
+    pub fn token(key: [i64; N]) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(key.map(i64::to_be_bytes).as_flattened())
     }
 }
 

@@ -21,6 +21,11 @@ pub fn line(field: &str, typed: &str, max_chars: usize) -> Result<String, Refusa
     }
 }
 
+pub fn required_line(field: &str, typed: &str, max_chars: usize) -> Result<String, Refusal> {
+    let line = Some(line(field, typed, max_chars)?).filter(|line| !line.is_empty());
+    line.ok_or_else(|| Refusal::invalid(field, "is required"))
+}
+
 pub fn forbidden_character(field: &str, kind: &str, character: char) -> Refusal {
     let code = u32::from(character);
     let problem = format_args!("must not hold {kind} characters, but has U+{code:04X}");

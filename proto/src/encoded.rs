@@ -14,6 +14,9 @@ pub struct EncodedStep {
     pub next_index: u64,
     #[prost(bool, tag = "3")]
     pub unattended: bool,
+    /// The players who sit down with it.
+    #[prost(int64, repeated, tag = "40")]
+    pub joiners: Vec<i64>,
 }
 
 impl From<&stored::Step> for EncodedStep {
@@ -22,6 +25,11 @@ impl From<&stored::Step> for EncodedStep {
             bytes: step.encode_to_vec().into(),
             next_index: step.next_index(),
             unattended: step.unattended,
+            joiners: step
+                .events
+                .iter()
+                .filter_map(|event| Some(event.joiner()?.0))
+                .collect(),
         }
     }
 }

@@ -56,19 +56,15 @@ impl v1::TableInfo {
     }
 
     pub fn created_at(&self) -> time::Millis {
-        millis(self.create_time.unwrap_or_default())
+        time::instant(self.create_time.unwrap_or_default())
     }
 
     pub fn chat_ends_at(&self) -> Option<time::Millis> {
-        self.chat_end_time.map(millis)
+        self.chat_end_time.map(time::instant)
     }
 
     pub fn slot_of(&self, player_id: i64) -> Option<u32> {
         let slot = self.slots.iter().find(|s| s.player_id == Some(player_id));
         slot.map(|slot| slot.slot_index)
     }
-}
-
-fn millis(at: time::Timestamp) -> time::Millis {
-    at.seconds * 1000 + time::Millis::from(at.nanos) / 1_000_000
 }

@@ -37,6 +37,12 @@ ids! {
     /// Positive, and exact as a JavaScript number.
     TableId(i64),
     PlayerId(i64),
+    /// Of a service key, or of a player's API key.
+    KeyId(i64),
+    ReportId(i64),
+    DeliveryId(i64),
+    /// Stands for the URL to which webhooks go.
+    ReceiverId(i64),
     /// Never reused. An engine with a lower id started earlier.
     EngineId(i64),
     /// Counts a shard's owners. Only the holder of the latest epoch can write to the shard's tables.

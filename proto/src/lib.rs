@@ -4,6 +4,8 @@
 //! `croupier-client` gives you those. The rest is internal to Croupier.
 
 #[doc(hidden)]
+pub mod chat;
+#[doc(hidden)]
 pub mod clock;
 #[cfg(feature = "grpc")]
 mod cluster;
@@ -22,10 +24,16 @@ pub mod tls;
 #[doc(hidden)]
 pub use encoded::{EncodedStep, EncodedUpdate};
 #[doc(hidden)]
-pub use ids::{EngineId, Epoch, IdempotencyKey, PlayerId, TableId};
+pub use ids::{
+    DeliveryId, EngineId, Epoch, IdempotencyKey, KeyId, PlayerId, ReceiverId, ReportId, TableId,
+};
 pub use refusal::{Reason, Refusal};
 #[doc(hidden)]
 pub use shards::{ByShard, SHARDS, Shard, ShardSet};
+
+/// What stands in for the name of a player who has been erased.
+#[doc(hidden)]
+pub const ERASED_NAME: &str = "Deleted player";
 
 /// The public API.
 pub mod v1 {

@@ -89,6 +89,11 @@ impl Refusal {
         )
     }
 
+    pub fn no_such_player(player_id: crate::PlayerId) -> Self {
+        let message = format!("there is no player with player_id {player_id}");
+        Self::not_found("player_id", message)
+    }
+
     pub fn unavailable(message: impl Into<String>) -> Self {
         Self::new(Reason::Unavailable, message)
     }

@@ -61,3 +61,8 @@ pub fn millis(length: Duration) -> Millis {
     let fraction = Millis::from(length.nanos).div_euclid(1_000_000);
     length.seconds.saturating_mul(1000).saturating_add(fraction)
 }
+
+/// Saturates, as [`millis`] does.
+pub fn instant(Timestamp { seconds, nanos }: Timestamp) -> Millis {
+    millis(Duration { seconds, nanos })
+}

@@ -1,28 +1,27 @@
-//! API keys: tickets that last until they are revoked.
+//! Service keys, and players' API keys: tickets that last until they are revoked.
 
-use anyhow::Context;
-use croupier_lobby::operator::{clean_line, clean_name, new_ticket};
-use croupier_proto::{PlayerId, time};
-use croupier_store::{
-    Store,
-    players::Credential,
-    sessions::{ApiKey, Lifetime, NewSession},
-};
+use anyhow::bail;
+use croupier_lobby::operator::{Operations, scope_name};
+use croupier_proto::{PlayerId, Reason, time, v1::*};
 
-use super::{date, players};
-
-const MAX_LABEL_CHARS: usize = 100;
+use super::{ACTOR, date};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Print a new key, for a new bot or for a player who exists. It is shown only this once
+    /// Print a new key, for a service, a new bot or a player who exists. It is shown only this once
     Issue {
-        /// Register a new player of this name
+        /// Register a new player of this name. With --service, it is the service's name
         #[arg(required_unless_present = "player")]
         name: Option<String>,
         /// Give the key to this player
         #[arg(long, value_name = "PLAYER_ID", conflicts_with = "name", value_parser = super::player_id)]
         player: Option<PlayerId>,
+        /// Make it a key to the AdminService and the console
+        #[arg(long, conflicts_with = "player")]
+        service: bool,
+        /// What the service may do [default: read,write,publish]
+        #[arg(long, requires = "service", value_name = "SCOPES", value_delimiter = ',', value_parser = scope)]
+        scope: Vec<Scope>,
         /// A note for `key list`
         #[arg(long, default_value = "")]
         label: String,
@@ -36,76 +35,91 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, store: &Store) -> anyhow::Result<Vec<String>> {
+const SCOPES: [Scope; 3] = [Scope::Read, Scope::Write, Scope::Publish];
+
+fn scope(text: &str) -> Result<Scope, &'static str> {
+    let is_meant = |&scope: &Scope| scope_name(scope).eq_ignore_ascii_case(text.trim());
+    SCOPES
+        .into_iter()
+        .find(is_meant)
+        .ok_or("it must be read, write or publish")
+}
+
+pub async fn run(command: Command, operations: &Operations) -> anyhow::Result<Vec<String>> {
     match command {
         Command::Issue {
             name,
             player,
+            service,
+            mut scope,
             label,
-        } => Ok(vec![issue(store, name, player, &label).await?]),
-        Command::List => {
-            let lines: Vec<String> = store.api_keys().await?.iter().map(describe).collect();
-            Ok(if lines.is_empty() {
-                vec!["no keys".to_owned()]
-            } else {
-                lines
-            })
+        } => {
+            if service && scope.is_empty() {
+                scope.extend(SCOPES);
+            }
+            let request = IssueKeyRequest {
+                name: name.unwrap_or_default(),
+                scopes: scope.into_iter().map(Into::into).collect(),
+                player_id: player.map(|id| id.0),
+                label,
+            };
+            Ok(vec![issue(operations, request).await?])
         }
+        Command::List => list(operations).await,
         Command::Revoke { key_id } => {
-            let key = store
-                .api_keys()
-                .await?
-                .into_iter()
-                .find(|key| key.key_id == key_id);
-            let key = key.with_context(|| format!("there is no key {key_id}: see `key list`"))?;
-            store.end_session(&key.hash).await?;
-            Ok(vec![format!("revoked {}", describe(&key))])
+            let revoked = operations
+                .revoke_key(&ACTOR, RevokeKeyRequest { key_id })
+                .await?;
+            Ok(vec![format!(
+                "revoked {}",
+                describe(&revoked.key.unwrap_or_default())
+            )])
         }
     }
 }
 
 /// The key alone goes to standard output, for scripts.
-async fn issue(
-    store: &Store,
-    name: Option<String>,
-    player_id: Option<PlayerId>,
-    label: &str,
-) -> anyhow::Result<String> {
-    let label = clean_line("--label", label, MAX_LABEL_CHARS)?;
-    let (ticket, hash) = new_ticket();
-    let session = NewSession {
-        hash,
-        lifetime: Lifetime::ApiKey { label },
-    };
-    let player_id = match player_id {
-        Some(player_id) => {
-            players::existing(store, player_id).await?;
-            store
-                .start_session(player_id, &session, time::now())
-                .await?;
-            player_id
+async fn issue(operations: &Operations, request: IssueKeyRequest) -> anyhow::Result<String> {
+    let issued = match operations.issue_key(&ACTOR, request).await {
+        Err(refusal) if refusal.reason == Reason::NameTaken => {
+            bail!("that name is taken: give its player a key with --player PLAYER_ID")
         }
-        None => {
-            let name = clean_name(&name.unwrap_or_default())?;
-            let created = store.create_player(&name, Credential::ApiKey, &session, time::now());
-            created
-                .await?
-                .context("that name is taken: give its player a key with --player PLAYER_ID")?
-        }
+        issued => issued?,
     };
-    eprintln!("Issued a key to player {player_id}. Keep it: it cannot be shown again.");
-    Ok(ticket)
+    let player_id = issued.key.and_then(|key| key.player_id);
+    let kind = player_id.map_or("a service key".to_owned(), |id| {
+        format!("a key to player {id}")
+    });
+    eprintln!("Issued {kind}. Keep it: it cannot be shown again.");
+    Ok(issued.secret)
 }
 
-fn describe(key: &ApiKey) -> String {
-    let ApiKey {
+async fn list(operations: &Operations) -> anyhow::Result<Vec<String>> {
+    let (mut lines, mut request) = (Vec::new(), ListKeysRequest::default());
+    loop {
+        let page = operations.list_keys(&ACTOR, request.clone()).await?;
+        lines.extend(page.keys.iter().map(describe));
+        request.page_token = page.next_page_token;
+        match (request.page_token.is_empty(), lines.is_empty()) {
+            (true, true) => return Ok(vec!["no keys".to_owned()]),
+            (true, false) => return Ok(lines),
+            (false, _) => {}
+        }
+    }
+}
+
+fn describe(key: &Key) -> String {
+    let Key {
         key_id,
-        player_id,
-        player_name,
+        name,
         label,
-        created_at,
         ..
     } = key;
-    let issued = date(*created_at);
-    format!("key {key_id}: player {player_id} {player_name:?}, issued {issued}, label {label:?}")
+    let scopes: Vec<String> = key.scopes().map(scope_name).collect();
+    let holder = match key.player_id {
+        Some(player_id) => format!("player {player_id} {name:?}"),
+        None => format!("service {name:?} ({})", scopes.join(", ")),
+    };
+    let issued = date(key.create_time.map_or(0, time::instant));
+    format!("key {key_id}: {holder}, issued {issued}, label {label:?}")
 }

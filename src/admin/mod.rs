@@ -1,7 +1,8 @@
-//! `croupier admin`. It has only the database: lobbies notice what it changes there.
+//! `croupier admin`. It runs the AdminService's operations on the database, where lobbies notice them.
 
 mod keys;
 mod players;
+mod queues;
 mod tables;
 
 use std::{
@@ -10,58 +11,21 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
+use croupier_lobby::operator::{Actor, Operations, to_json};
 use croupier_proto::{PlayerId, TableId, time::Millis};
 use croupier_store::Store;
 
+const ACTOR: Actor = Actor::CommandLine;
+
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Show a table, its slots and its latest events, as a spectator sees them
-    Table {
-        /// As `admin player` and the logs show it
-        #[arg(value_parser = table_id)]
-        table_id: TableId,
-    },
-    /// End a table without a result, and return its stakes
-    Abort {
-        /// As `admin player` and the logs show it
-        #[arg(value_parser = table_id)]
-        table_id: TableId,
-        /// What the players are told
-        #[arg(
-            long,
-            env = "CROUPIER_REASON",
-            default_value = "an operator ended this table"
-        )]
-        reason: String,
-        /// How long to wait for a lobby to carry it out
-        #[arg(long, env = "CROUPIER_WAIT", value_name = "DURATION")]
-        #[arg(default_value = "20s", value_parser = humantime::parse_duration)]
-        wait: Duration,
-    },
-    /// Find players by id or name, with their tables
-    Player {
-        /// A player's id, or their name in any letter case
-        id_or_name: String,
-    },
-    /// Stop a player's tickets, keys and sign-ins from working, and take them off their tables
-    Ban {
-        /// As `admin player` shows it
-        #[arg(value_parser = player_id)]
-        player_id: PlayerId,
-    },
-    /// Lift a ban
-    Unban {
-        /// As `admin player` shows it
-        #[arg(value_parser = player_id)]
-        player_id: PlayerId,
-    },
-    /// Print a new password for a player who has lost theirs, and sign them out everywhere
-    ResetPassword {
-        /// As `admin player` shows it
-        #[arg(value_parser = player_id)]
-        player_id: PlayerId,
-    },
-    /// Issue, list and revoke API keys
+    #[command(flatten)]
+    Tables(tables::Command),
+    #[command(flatten)]
+    Players(players::Command),
+    #[command(flatten)]
+    Queues(queues::Command),
+    /// Issue, list and revoke service keys and API keys
     #[command(subcommand)]
     Key(keys::Command),
 }
@@ -78,21 +42,12 @@ fn player_id(text: &str) -> Result<PlayerId, &'static str> {
 }
 
 pub async fn run(command: Command, store: &Store) -> anyhow::Result<()> {
-    let one = |line| vec![line];
+    let operations = &Operations::on(store.clone());
     let lines = match command {
-        Command::Table { table_id } => tables::show(store, table_id).await,
-        Command::Abort {
-            table_id,
-            reason,
-            wait,
-        } => tables::abort(store, table_id, &reason, wait).await.map(one),
-        Command::Player { id_or_name } => players::find(store, &id_or_name).await,
-        Command::Ban { player_id } => players::set_banned(store, player_id, true).await.map(one),
-        Command::Unban { player_id } => players::set_banned(store, player_id, false).await.map(one),
-        Command::ResetPassword { player_id } => {
-            players::reset_password(store, player_id).await.map(one)
-        }
-        Command::Key(command) => keys::run(command, store).await,
+        Command::Tables(command) => tables::run(command, operations, store).await,
+        Command::Players(command) => players::run(command, operations, store).await,
+        Command::Queues(command) => queues::run(command, operations).await,
+        Command::Key(command) => keys::run(command, operations).await,
     }?;
     let mut out = std::io::stdout().lock();
     match (lines.iter()).try_for_each(|line| writeln!(out, "{}", escape(line))) {
@@ -111,6 +66,23 @@ fn escape(line: &str) -> String {
         format!("{}{}", text.escape_debug(), &piece[text.len()..])
     });
     pieces.collect()
+}
+
+/// Escapes in JSON's way all that [`escape`] would, so that the line stays JSON.
+fn json_line(type_name: &str, message: &impl prost::Message) -> anyhow::Result<String> {
+    let mut line = String::new();
+    for c in to_json(type_name, message)?.chars() {
+        if c.is_ascii_graphic() || c.escape_debug().len() == 1 {
+            line.push(c);
+        } else {
+            line.extend(
+                c.encode_utf16(&mut [0; 2])
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            );
+        }
+    }
+    Ok(line)
 }
 
 fn date(time: Millis) -> humantime::Rfc3339Timestamp {

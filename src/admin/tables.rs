@@ -1,21 +1,138 @@
-//! Inspecting and aborting a table.
+//! The commands about tables.
 
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
-use croupier_lobby::operator::clean_line;
-use croupier_proto::{
-    TableId, time,
-    v1::{Slot, TableInfo, TableStatus},
-};
+use anyhow::Context;
+use croupier_lobby::operator::Operations;
+use croupier_proto::{TableId, time, v1::*};
 use croupier_store::Store;
-use tokio::time::{Instant, sleep};
 
-use super::date;
+use super::{ACTOR, date, json_line, table_id};
 
 const EVENTS_SHOWN: usize = 10;
-const MAX_REASON_CHARS: usize = 200;
-pub const LOOK_EVERY: Duration = Duration::from_millis(100);
+const TABLES_SHOWN: u32 = 200;
+
+#[derive(Debug, clap::Args)]
+pub struct Notice {
+    /// What the players are told
+    #[arg(
+        long,
+        env = "CROUPIER_REASON",
+        default_value = "an operator ended this table"
+    )]
+    reason: String,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Filter {
+    /// Only the tables of this game
+    #[arg(long, default_value = "")]
+    game: String,
+    /// Only those that are waiting, playing, finished or aborted
+    #[arg(long, value_parser = status)]
+    status: Option<TableStatus>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Show a table, its slots and its latest events, as a spectator sees them
+    Table {
+        /// As `admin player` and the logs show it
+        #[arg(value_parser = table_id)]
+        table_id: TableId,
+    },
+    /// Print the latest tables, as lines of JSON
+    Tables {
+        #[command(flatten)]
+        filter: Filter,
+        /// Only the table that the studio's backend opened with this id
+        #[arg(long, default_value = "")]
+        external_id: String,
+    },
+    /// End a table without a result, and return its stakes
+    Abort {
+        /// As `admin player` and the logs show it
+        #[arg(value_parser = table_id)]
+        table_id: TableId,
+        #[command(flatten)]
+        notice: Notice,
+        /// How long to wait for a lobby to carry it out
+        #[arg(long, env = "CROUPIER_WAIT", value_name = "DURATION")]
+        #[arg(default_value = "20s", value_parser = humantime::parse_duration)]
+        wait: Duration,
+    },
+    /// Abort every unfinished table that fits the flags, of which at least one must be given
+    AbortAll {
+        #[command(flatten)]
+        filter: Filter,
+        /// Only those that were made at least this long ago
+        #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+        older_than: Option<Duration>,
+        #[command(flatten)]
+        notice: Notice,
+    },
+}
+
+fn status(text: &str) -> Result<TableStatus, &'static str> {
+    let name = format!("TABLE_STATUS_{}", text.trim().to_uppercase());
+    TableStatus::from_str_name(&name).ok_or("it must be waiting, playing, finished or aborted")
+}
+
+pub async fn run(
+    command: Command,
+    operations: &Operations,
+    store: &Store,
+) -> anyhow::Result<Vec<String>> {
+    match command {
+        Command::Table { table_id } => show(store, table_id).await,
+        Command::Tables {
+            filter: Filter { game, status },
+            external_id,
+        } => {
+            let status = status.unwrap_or_default().into();
+            let request = ListTablesRequest {
+                game,
+                status,
+                external_id,
+                page_size: TABLES_SHOWN,
+                ..Default::default()
+            };
+            let tables = operations.list_tables(&ACTOR, request).await?.tables;
+            tables
+                .iter()
+                .map(|entry| json_line("TableEntry", entry))
+                .collect()
+        }
+        Command::Abort {
+            table_id,
+            notice,
+            wait,
+        } => {
+            let request = AbortTableRequest {
+                table_id: table_id.0,
+                reason: notice.reason,
+            };
+            operations.abort_table_within(wait, &ACTOR, request).await?;
+            Ok(vec![format!("table {table_id} is aborted")])
+        }
+        Command::AbortAll {
+            filter,
+            older_than,
+            notice,
+        } => {
+            let millis = |age: Duration| age.as_millis().min(time::now() as u128) as i64;
+            let request = AbortTablesRequest {
+                table_ids: Vec::new(),
+                game: filter.game,
+                status: filter.status.unwrap_or_default().into(),
+                created_before: older_than.map(|age| time::timestamp(time::now() - millis(age))),
+                reason: notice.reason,
+            };
+            let count = operations.abort_tables(&ACTOR, request).await?.count;
+            Ok(vec![format!("tables to be aborted: {count}")])
+        }
+    }
+}
 
 pub fn headline(info: &TableInfo) -> String {
     let status = format!("{:?}", info.status()).to_lowercase();
@@ -23,8 +140,9 @@ pub fn headline(info: &TableInfo) -> String {
     format!("table {table_id}: {game}, {status}, created {created}")
 }
 
-pub async fn show(store: &Store, table_id: TableId) -> anyhow::Result<Vec<String>> {
-    let info = info(store, table_id).await?;
+async fn show(store: &Store, table_id: TableId) -> anyhow::Result<Vec<String>> {
+    let info = store.table_info(table_id).await?;
+    let info = info.with_context(|| format!("there is no table {table_id}"))?;
     let loaded = store.load_tables(&[table_id]).await?.pop();
     let step = loaded.context("the table has just been deleted")?.1?.step;
     let turn_time = Duration::from_millis(info.turn_time.map_or(0, time::millis) as u64);
@@ -81,36 +199,4 @@ fn describe(slot: &Slot, to_move: bool) -> String {
     );
     line.extend(slot.place.map(|place| format!(", place {place}")));
     line
-}
-
-/// Leaves an order for any lobby, and waits for it to be carried out.
-pub async fn abort(
-    store: &Store,
-    table_id: TableId,
-    reason: &str,
-    wait: Duration,
-) -> anyhow::Result<String> {
-    let reason = clean_line("--reason", reason, MAX_REASON_CHARS)?;
-    if !info(store, table_id).await?.status().is_over() {
-        store.order_abort(table_id, &reason).await?;
-    }
-    let ordered = Instant::now();
-    while store.is_abort_ordered(table_id).await? {
-        ensure!(
-            ordered.elapsed() < wait,
-            "table {table_id} is not aborted yet. The order is stored, and will be carried out \
-             once a lobby and an engine are running"
-        );
-        sleep(LOOK_EVERY).await;
-    }
-    match info(store, table_id).await?.status() {
-        TableStatus::Aborted => Ok(format!("table {table_id} is aborted")),
-        TableStatus::Finished => bail!("table {table_id} has finished, and its result stands"),
-        _ => bail!("the engine refused to abort table {table_id}: the lobby's log says why"),
-    }
-}
-
-async fn info(store: &Store, table_id: TableId) -> anyhow::Result<TableInfo> {
-    let info = store.table_info(table_id).await?;
-    info.with_context(|| format!("there is no table {table_id}"))
 }

@@ -3,7 +3,7 @@
 use croupier_proto::{TableId, time::Millis};
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, bounded};
+use crate::{Result, Store, bounded, lists::integer_rows};
 
 const ABORTS_AT_ONCE: i64 = 500;
 
@@ -21,6 +21,9 @@ pub struct Pending {
     pub oldest_match: Option<Millis>,
     /// When the next one is due.
     pub departure: Option<Millis>,
+    pub erasure: Option<Millis>,
+    /// Some lobby has a receiver of webhooks.
+    pub has_receivers: bool,
 }
 
 impl Store {
@@ -35,18 +38,30 @@ impl Store {
                 Option<Millis>,
                 Option<i64>,
                 Option<Millis>,
+                Option<Millis>,
+                Option<i64>,
             ),
         >(AssertSqlSafe(format!(
             "SELECT value, {}, (SELECT min(table_id) FROM results WHERE NOT (table_id {})), \
                  (SELECT min(table_id) FROM aborts), (SELECT min(created_at) FROM matches), \
-                 (SELECT min(table_id) FROM table_reviews), (SELECT min(due_at) FROM departures) \
+                 (SELECT min(table_id) FROM table_reviews), (SELECT min(due_at) FROM departures), \
+                 (SELECT min(due_at) FROM erasures), (SELECT min(receiver_id) FROM receivers) \
                  FROM counters WHERE name = 'players'",
             self.backend.server_started(),
             self.backend.in_list(),
         )));
         let query = query.bind(self.backend.list(self.unreadable.lock().iter().copied()));
-        let (revision, server_started, result, abort, oldest_match, review, departure) =
-            bounded(query.fetch_one(&self.reader())).await?;
+        let (
+            revision,
+            server_started,
+            result,
+            abort,
+            oldest_match,
+            review,
+            departure,
+            erasure,
+            receiver,
+        ) = bounded(query.fetch_one(&self.reader())).await?;
         Ok(Pending {
             revision,
             server_started,
@@ -55,14 +70,18 @@ impl Store {
             reviews: review.is_some(),
             oldest_match,
             departure,
+            erasure,
+            has_receivers: receiver.is_some(),
         })
     }
 
-    pub async fn order_abort(&self, table_id: TableId, reason: &str) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO aborts (table_id, reason) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        );
-        bounded(query.bind(table_id.0).bind(reason).execute(&self.writer()))
+    pub async fn order_aborts(&self, table_ids: &[TableId], reason: &str) -> Result<()> {
+        let insert = sqlx::query(AssertSqlSafe(format!(
+            "{} INSERT INTO aborts (table_id, reason) SELECT id, $2 FROM batch ORDER BY id ON CONFLICT DO NOTHING",
+            self.backend.with_batch(&["id"])
+        )));
+        let insert = insert.bind(integer_rows(table_ids.iter().map(|id| [id.0])));
+        bounded(insert.bind(reason).execute(&self.writer()))
             .await
             .map(drop)
     }
@@ -128,7 +147,14 @@ impl Store {
                 )));
                 let delete = delete.bind(before).bind(size as i64);
                 let ids: Vec<i64> = delete.fetch_all(&mut *transaction).await?;
-                for table in ["slots", "steps", "rating_changes"] {
+                for table in [
+                    "slots",
+                    "steps",
+                    "rating_changes",
+                    "traces",
+                    "faults",
+                    "external_ids",
+                ] {
                     let sql = format!(
                         "DELETE FROM {table} WHERE table_id {}",
                         self.backend.in_list()

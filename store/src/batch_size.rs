@@ -16,6 +16,9 @@ pub(crate) struct BatchSizes {
     pub packed_tables: BatchSize,
     pub old_usage: BatchSize,
     pub departures: BatchSize,
+    pub old_deliveries: BatchSize,
+    pub traced_tables: BatchSize,
+    pub erased_rows: BatchSize,
 }
 
 impl Default for BatchSizes {
@@ -29,6 +32,9 @@ impl Default for BatchSizes {
             old_usage: BatchSize::up_to(1000),
             departures: BatchSize::up_to(250),
             packed_tables: BatchSize::up_to(256),
+            old_deliveries: BatchSize::up_to(1000),
+            traced_tables: BatchSize::up_to(64),
+            erased_rows: BatchSize::up_to(1000),
         }
     }
 }

@@ -6,7 +6,7 @@ use croupier_proto::{PlayerId, TableId, time::Millis};
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
-    Result, Store,
+    Result, Store, bounded,
     insert::{Column, Insert},
     lists::integer_rows,
 };
@@ -64,6 +64,31 @@ pub(crate) struct Payment {
 }
 
 impl Store {
+    /// Gives or takes chips, once for each `request_id`. False if the player has too few.
+    pub async fn grant_chips(
+        &self,
+        player_id: PlayerId,
+        amount: i64,
+        request_id: Option<&str>,
+        now: Millis,
+    ) -> Result<bool> {
+        bounded(async {
+            let mut transaction = self.begin().await?;
+            if let Some(request_id) = request_id {
+                let sql = "INSERT INTO chip_grants (player_id, request_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+                let insert = sqlx::query(sql).bind(player_id.0).bind(request_id);
+                if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
+                    return Ok(true);
+                }
+            }
+            if !book(&mut transaction, player_id, None, "grant", amount, now).await? {
+                return Ok(false);
+            }
+            transaction.commit().await.map(|()| true)
+        })
+        .await
+    }
+
     /// Books payments in the caller's transaction, but for those to players who no longer exist.
     pub(crate) async fn pay(
         &self,

@@ -6,7 +6,7 @@ use sqlx::{
 };
 
 use crate::{
-    Backend, Error, Result, Store, Writes, bounded, chips, leases::lease_key,
+    Backend, Error, Result, Store, Writes, bounded, chips, leases::lease_key, outbox,
     postgres::ConnectionGroup,
 };
 
@@ -46,7 +46,9 @@ impl Committer {
             let mut transaction = self.store.begin().await?;
             let held = self.store.hold(&mut transaction, fence).await?;
             writes.retain_shards(|shard| held.contains(shard));
-            writes.insert_into(&mut transaction).await?;
+            writes
+                .insert_into(self.store.backend, &mut transaction)
+                .await?;
             transaction.commit().await.map(|()| held)
         })
         .await
@@ -70,6 +72,13 @@ impl Committer {
             .add(fence.server_started)
             .map_err(sqlx::Error::Encode)?;
         let fenced = format!("(SELECT bits FROM held) >> (table_id % {SHARDS})::int & 1 = 1");
+        if !writes.webhooks.is_empty() {
+            arguments
+                .add(outbox::rows(&writes.webhooks))
+                .map_err(sqlx::Error::Encode)?;
+            let insert = Backend::Postgres.outbox_insert(arguments.len(), &fenced);
+            sql += &format!(", outbox AS ({insert})");
+        }
         for insert in writes.into_inserts() {
             insert.append_with_arrays(&fenced, &mut sql, &mut arguments)?;
         }
@@ -139,7 +148,7 @@ impl Store {
             if !chips::transfer(&mut transaction, player_id, table_id, chips, time).await? {
                 return Ok(Staked::NoChips);
             }
-            writes.insert_into(&mut transaction).await?;
+            writes.insert_into(self.backend, &mut transaction).await?;
             transaction.commit().await?;
             Ok::<_, Error>(Staked::Committed)
         })
@@ -147,7 +156,11 @@ impl Store {
     }
 
     /// Locks the leases that still hold, and gives their shards.
-    async fn hold(&self, connection: &mut AnyConnection, fence: &Fence) -> sqlx::Result<ShardSet> {
+    pub(crate) async fn hold(
+        &self,
+        connection: &mut AnyConnection,
+        fence: &Fence,
+    ) -> sqlx::Result<ShardSet> {
         let query = sqlx::query_scalar(AssertSqlSafe(format!(
             "SELECT CAST(coalesce(sum(CAST(1 AS BIGINT) << CAST(shard AS INT)), 0) AS BIGINT) FROM \
              (SELECT shard FROM shards WHERE epoch * {SHARDS} + shard {} AND {} = $2 {}) AS locked",

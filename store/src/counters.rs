@@ -8,6 +8,7 @@ use crate::Store;
 pub(crate) enum Counter {
     Players,
     Queue,
+    Rewrites,
     Settlement,
 }
 
@@ -31,6 +32,7 @@ impl Store {
         let query = sqlx::query_scalar(sql).bind(match counter {
             Counter::Players => "players",
             Counter::Queue => "queue",
+            Counter::Rewrites => "rewrites",
             Counter::Settlement => "settlement",
         });
         let value = query

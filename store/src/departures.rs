@@ -124,7 +124,7 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
 
-        let traces = ["sessions", "slots", "ratings", "achievements"].map(|table| {
+        let traces = ["sessions", "slots", "ratings", "achievements", "reports"].map(|table| {
             format!(
                 "AND NOT EXISTS (SELECT 1 FROM {table} WHERE {table}.player_id = players.player_id)"
             )
@@ -139,13 +139,11 @@ impl Store {
             .bind(self.backend.list(closed))
             .fetch_all(&mut *transaction)
             .await?;
-        let grants = sqlx::query(AssertSqlSafe(format!(
-            "DELETE FROM ledger WHERE player_id {in_list}"
-        )));
-        grants
-            .bind(self.backend.list(deleted))
-            .execute(&mut *transaction)
-            .await?;
+        for table in ["ledger", "blocks"] {
+            let sql = format!("DELETE FROM {table} WHERE player_id {in_list}");
+            let delete = sqlx::query(AssertSqlSafe(sql)).bind(self.backend.list(&deleted));
+            delete.execute(&mut *transaction).await?;
+        }
         transaction.commit().await
     }
 

@@ -33,6 +33,15 @@ impl Engine {
         self.beat >= BEATS_TO_FIND
     }
 
+    /// In a word, for operators.
+    pub fn state(&self, all: &[Self]) -> &'static str {
+        match self.leaving {
+            true => "leaving",
+            false if self.is_unreached(all) => "unreached",
+            false => "up",
+        }
+    }
+
     /// Lobbies reach another engine, but not this one.
     pub fn is_unreached(&self, all: &[Self]) -> bool {
         let mut reached = all

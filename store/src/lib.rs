@@ -2,33 +2,44 @@
 //!
 //! This crate is internal to Croupier and has no stable API: depend on `croupier`.
 
+pub mod accounts;
 mod address;
+mod audit;
 pub mod background;
 mod batch_size;
+mod blocks;
 pub mod chips;
 pub mod claims;
 mod clock;
 mod commit;
 mod connect;
 mod counters;
+pub mod deliveries;
 pub mod departures;
+pub mod erasures;
 mod error;
 mod gather;
 mod insert;
+mod keys;
 mod leases;
 mod lists;
 mod migrate;
+pub mod outbox;
+pub mod oversight;
 mod packing;
 pub mod players;
 mod pool;
 mod postgres;
 pub mod profiles;
 pub mod queue;
+pub mod reports;
+pub mod rewrite;
 pub mod sessions;
 pub mod settlement;
 mod sqlite;
 mod steps;
 mod tables;
+pub mod traces;
 pub mod usage;
 pub mod waiting;
 mod writes;
@@ -95,6 +106,14 @@ impl Backend {
         match self {
             Self::Postgres => clause,
             Self::Sqlite => "",
+        }
+    }
+
+    /// The collation that orders text by its bytes.
+    fn binary_collation(self) -> &'static str {
+        match self {
+            Self::Postgres => "\"C\"",
+            Self::Sqlite => "BINARY",
         }
     }
 }

@@ -55,12 +55,16 @@ impl Backend {
     pub(crate) fn with_batch(self, columns: &[&str]) -> String {
         let column = |(index, name)| format!("CAST(value->>{index} AS BIGINT) AS {name}");
         let columns: Vec<String> = columns.iter().enumerate().map(column).collect();
-        let rows = match self {
-            Self::Postgres => "json_array_elements(CAST($1 AS JSON))",
-            Self::Sqlite => "json_each($1)",
-        };
-        let columns = columns.join(", ");
+        let (columns, rows) = (columns.join(", "), self.json_items(1));
         format!("WITH batch AS MATERIALIZED (SELECT {columns} FROM {rows})")
+    }
+
+    /// A table with a column `value`, of the items of the JSON array that is bound to a parameter.
+    pub(crate) fn json_items(self, parameter: usize) -> String {
+        match self {
+            Self::Postgres => format!("json_array_elements(CAST(${parameter} AS JSON))"),
+            Self::Sqlite => format!("json_each(${parameter})"),
+        }
     }
 
     /// Follows `FROM batch`, to look up `columns` for each of its rows. Each form makes the batch

@@ -15,7 +15,7 @@ use crate::{
 struct Migration {
     /// The least [`FORMAT_VERSION`] of a binary that may run once this is applied.
     oldest_binary: i64,
-    /// With `{serial}` and `{bytes}` for the two types that the back ends spell differently.
+    /// With `{serial}`, `{bytes}` and the collation `{binary}`, which the back ends spell differently.
     scripts: &'static [&'static str],
 }
 
@@ -30,6 +30,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration {
         oldest_binary: 1,
         scripts: &[
+            include_str!("../migrations/0002_backend.sql"),
             include_str!("../migrations/0002_engines.sql"),
             include_str!("../migrations/0002_fair_play.sql"),
         ],
@@ -154,6 +155,7 @@ impl Backend {
             ),
             Self::Sqlite => ("INTEGER PRIMARY KEY AUTOINCREMENT", "BLOB"),
         };
-        script.replace("{serial}", serial).replace("{bytes}", bytes)
+        let script = script.replace("{serial}", serial).replace("{bytes}", bytes);
+        script.replace("{binary}", self.binary_collation())
     }
 }

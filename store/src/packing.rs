@@ -23,8 +23,9 @@ const COMPRESSION_LEVEL: i32 = 3;
 const STEPS_PER_TABLE: i64 = 32;
 const BYTES_PER_TABLE: i64 = 16 << 10;
 /// The tag of [`Steps::packed`], with which a packed row begins.
-const PACKED_TAG: &[u8] = &[0x12];
+pub(crate) const PACKED_TAG: &[u8] = &[0x12];
 
+const REWRITES: &str = "SELECT value FROM counters WHERE name = 'rewrites'";
 const RUN_COLUMNS: &[&str] = &["id", "first_index", "last_index", "first_step", "last_step"];
 const IN_RUN: &str = "table_id = id AND next_index BETWEEN first_index AND last_index \
     AND number BETWEEN first_step AND last_step";
@@ -54,6 +55,7 @@ impl Store {
             if tables.is_empty() {
                 return Ok(false);
             }
+            let rewrites = bounded(sqlx::query_scalar(REWRITES).fetch_one(&self.reader())).await?;
             let (runs, unfinished) = self.plan_runs(&tables, size as i64).await?;
             let rows = self.read_runs(&runs).await?;
             let packing = tokio::task::spawn_blocking(move || pack_runs(runs, &rows)).await;
@@ -61,7 +63,7 @@ impl Store {
             let tables: Vec<TableId> = tables.into_iter().map(|(id, _)| id).collect();
             let is_done = |id: &&TableId| damaged.contains(id) || !unfinished.contains(id);
             let done: Vec<TableId> = tables.iter().filter(is_done).copied().collect();
-            bounded(self.replace_runs(&tables, packed, &done)).await
+            bounded(self.replace_runs(&tables, packed, &done, rewrites)).await
         };
         self.batch_sizes.packed_tables.run(batch).await
     }
@@ -123,12 +125,14 @@ impl Store {
         Ok(rows)
     }
 
-    /// False, with nothing changed, if another packer or retention has got to any of the tables.
+    /// False, with nothing changed, if another packer or retention has got to any of the tables, or if
+    /// an erasure has rewritten steps since their count was `rewrites`.
     async fn replace_runs(
         &self,
         tables: &[TableId],
         packed: Vec<PackedRun>,
         done: &[TableId],
+        rewrites: i64,
     ) -> sqlx::Result<bool> {
         let (backend, in_list) = (self.backend, self.backend.in_list());
         let mut transaction = match backend {
@@ -144,6 +148,10 @@ impl Store {
         let lock = format!("SELECT table_id FROM tables WHERE table_id {in_list} {lock}");
         let lock = sqlx::query(AssertSqlSafe(lock)).bind(backend.list(tables));
         if lock.fetch_all(&mut *transaction).await?.len() != tables.len()
+            || sqlx::query_scalar::<_, i64>(REWRITES)
+                .fetch_one(&mut *transaction)
+                .await?
+                != rewrites
             || !self.delete_runs(&mut transaction, &packed).await?
         {
             return Ok(false);
@@ -227,9 +235,14 @@ fn compress(rows: &[StepRow]) -> Result<Vec<u8>> {
         // Encoded messages merge end to end.
         plain.extend_from_slice(&row);
     }
+    pack(&plain)
+}
+
+/// The packed row of an encoded [`Steps`].
+pub(crate) fn pack(plain: &[u8]) -> Result<Vec<u8>> {
     let packed = zstd::bulk::Compressor::new(COMPRESSION_LEVEL).and_then(|mut compressor| {
         compressor.include_checksum(true)?;
-        compressor.compress(&plain)
+        compressor.compress(plain)
     });
     let row = Steps {
         packed: packed.map_err(|cause| Error::Corrupt(cause.to_string()))?,

@@ -8,7 +8,7 @@ use crate::{
     chips::{self, STARTING_CHIPS},
     counters::Counter,
     departures,
-    sessions::{NewSession, announce},
+    sessions::{NewSession, TicketHash, announce},
 };
 
 /// A cleaned name. No two registered players share a key or a look.
@@ -61,8 +61,8 @@ impl Store {
                 return Ok(None);
             }
             let player_id = sqlx::query_scalar(
-                "INSERT INTO players (name, name_key, name_look, password_hash, subject, chips, created_at, key_look) \
-                 VALUES ($1, $2, $3, $4, $5, 0, $6, $7) RETURNING player_id",
+                "INSERT INTO players (name, name_key, name_look, password_hash, subject, chips, created_at, key_look, search_key) \
+                 VALUES ($1, $2, $3, $4, $5, 0, $6, $7, $8) RETURNING player_id",
             )
             .bind(&name.shown)
             .bind(registered.then_some(&name.key))
@@ -71,6 +71,7 @@ impl Store {
             .bind(subject)
             .bind(now)
             .bind(registered.then_some(&name.looks[1]))
+            .bind(&name.key)
             .fetch_one(&mut *transaction).await.map(PlayerId)?;
             chips::book(&mut transaction, player_id, None, "grant", STARTING_CHIPS, now).await?;
             session.insert(&mut transaction, player_id, now).await?;
@@ -87,8 +88,8 @@ impl Store {
         password_hash: Option<&str>,
     ) -> Result<bool> {
         let update = sqlx::query(
-            "UPDATE players SET name = $2, name_key = $3, name_look = $4, password_hash = $5, key_look = $6 \
-             WHERE player_id = $1 AND name_key IS NULL",
+            "UPDATE players SET name = $2, name_key = $3, name_look = $4, password_hash = $5, key_look = $6, \
+             search_key = $3 WHERE player_id = $1 AND name_key IS NULL AND erased = 0",
         );
         let update = update.bind(player_id.0).bind(&name.shown).bind(&name.key);
         let update = update.bind(&name.looks[0]).bind(password_hash);
@@ -107,8 +108,8 @@ impl Store {
             "UPDATE players SET name = coalesce($2, name), about = coalesce($5, about), \
              name_key = CASE WHEN name_key IS NOT NULL THEN coalesce($3, name_key) END, \
              name_look = CASE WHEN name_key IS NOT NULL THEN coalesce($4, name_look) END, \
-             key_look = CASE WHEN name_key IS NOT NULL THEN coalesce($6, key_look) END \
-             WHERE player_id = $1",
+             key_look = CASE WHEN name_key IS NOT NULL THEN coalesce($6, key_look) END, \
+             search_key = coalesce($3, search_key) WHERE player_id = $1 AND erased = 0",
         )
         .bind(player_id.0)
         .bind(name.map(|name| &name.shown))
@@ -121,7 +122,8 @@ impl Store {
 
     /// A ban suspends the player's sessions and keys. False if there is no such player.
     pub async fn set_banned(&self, player_id: PlayerId, banned: bool) -> Result<bool> {
-        let update = sqlx::query("UPDATE players SET banned = $2 WHERE player_id = $1");
+        let update =
+            sqlx::query("UPDATE players SET banned = $2 WHERE player_id = $1 AND erased = 0");
         let update = update.bind(player_id.0).bind(i64::from(banned));
         bounded(async {
             let (mut transaction, revision) = self.begin_exclusive(Counter::Players).await?;
@@ -137,13 +139,24 @@ impl Store {
         .await
     }
 
-    /// Also ends the player's sessions, though not their API keys. False if they have no password.
-    pub async fn replace_password(&self, player_id: PlayerId, password_hash: &str) -> Result<bool> {
+    pub async fn set_muted(&self, player_id: PlayerId, until: Millis) -> Result<bool> {
+        let update = sqlx::query("UPDATE players SET muted_until = $2 WHERE player_id = $1");
+        self.change_player(player_id, None, update.bind(player_id.0).bind(until))
+            .await
+    }
+
+    /// Also ends the player's sessions but for `kept` and their API keys. False if they have no password.
+    pub async fn replace_password(
+        &self,
+        player_id: PlayerId,
+        password_hash: &str,
+        kept: Option<&TicketHash>,
+    ) -> Result<bool> {
         let update = sqlx::query(
             "UPDATE players SET password_hash = $2 WHERE player_id = $1 AND password_hash IS NOT NULL",
         );
         let sign_out = sqlx::query(
-            "DELETE FROM sessions WHERE player_id = $1 \
+            "DELETE FROM sessions WHERE player_id = $1 AND ticket_hash <> $2 \
              AND ticket_hash NOT IN (SELECT ticket_hash FROM api_keys)",
         );
         bounded(async {
@@ -154,6 +167,7 @@ impl Store {
             }
             sign_out
                 .bind(player_id.0)
+                .bind(kept.copied().unwrap_or_default())
                 .execute(&mut *transaction)
                 .await?;
             announce(&mut transaction, player_id, revision).await?;

@@ -14,8 +14,6 @@ use crate::{Result, Store, bounded, players::Name};
 /// A column: 1 for a registered player, 0 for a guest.
 pub(crate) const REGISTERED: &str = "CAST(CASE WHEN name_key IS NULL THEN 0 ELSE 1 END AS BIGINT)";
 
-const MAX_FOUND: i64 = 50;
-
 /// What decides whether somebody may sign in as this player.
 pub struct Login {
     pub player_id: PlayerId,
@@ -36,7 +34,7 @@ impl Store {
     pub async fn login(&self, lookup: Lookup<'_>) -> Result<Option<Login>> {
         let by = |column: &str| {
             sqlx::query_as::<_, (i64, Option<String>, i64)>(AssertSqlSafe(format!(
-                "SELECT player_id, password_hash, banned FROM players WHERE {column} = $1"
+                "SELECT player_id, password_hash, banned FROM players WHERE {column} = $1 AND erased = 0"
             )))
         };
         let query = match lookup {
@@ -65,20 +63,9 @@ impl Store {
         Ok(row.is_some())
     }
 
-    /// The newest guests of exactly this name. It reads every player, so it is for operators only.
-    pub async fn guests_named(&self, name: &Name) -> Result<Vec<PlayerId>> {
-        let query = sqlx::query_scalar(
-            "SELECT player_id FROM players WHERE name = $1 AND name_key IS NULL \
-             ORDER BY player_id DESC LIMIT $2",
-        );
-        let query = query.bind(&name.shown).bind(MAX_FOUND);
-        let ids = bounded(query.fetch_all(&self.reader())).await?;
-        Ok(ids.into_iter().map(PlayerId).collect())
-    }
-
     pub async fn player(&self, player_id: PlayerId) -> Result<Option<v1::Player>> {
         let player = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT name, about, chips, {REGISTERED} FROM players WHERE player_id = $1"
+            "SELECT name, about, chips, {REGISTERED} FROM players WHERE player_id = $1 AND erased = 0"
         )));
         let ratings = sqlx::query_as(
             "SELECT game, rating, games_played FROM ratings WHERE player_id = $1 ORDER BY game",

@@ -6,7 +6,9 @@ use prost::Message;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
-    Result, Store, bounded,
+    Result, Store,
+    blocks::{self, BLOCKED},
+    bounded,
     counters::Counter,
     insert::{Column, Insert},
     lists::integer_rows,
@@ -43,6 +45,17 @@ pub struct Candidate {
     pub player: link::Player,
     pub rating: Option<i64>,
     pub search: Search,
+    /// Those whom the player has blocked.
+    pub blocked: Box<[PlayerId]>,
+}
+
+impl Candidate {
+    /// Neither has blocked the other.
+    pub fn may_meet(&self, other: &Self) -> bool {
+        let blocks =
+            |one: &Self, other: &Self| one.blocked.contains(&PlayerId(other.player.player_id));
+        !blocks(self, other) && !blocks(other, self)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -280,7 +293,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
     let query = sqlx::query_as(AssertSqlSafe(format!(
         "SELECT player_id, name, {REGISTERED}, \
          (SELECT rating FROM ratings WHERE player_id = queue.player_id AND game = queue.game), \
-         game, slot_count, since, fill_after, request FROM queue JOIN players USING (player_id) \
+         game, slot_count, since, fill_after, request, {BLOCKED} FROM queue JOIN players USING (player_id) \
          WHERE table_id IS NULL AND seen_at >= $1 AND banned = 0 ORDER BY since, player_id"
     )));
     let rows = query.bind(now - STALE_AFTER).fetch_all(connection).await?;
@@ -294,6 +307,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
         Millis,
         Option<Millis>,
         i64,
+        String,
     )| {
         let (
             player_id,
@@ -305,6 +319,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
             since,
             fill_after,
             request,
+            blocked,
         ) = row;
         Candidate {
             player: link::Player {
@@ -314,6 +329,7 @@ async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result
                 ..Default::default()
             },
             rating,
+            blocked: blocks::parse(&blocked),
             search: Search {
                 game,
                 slot_count: slot_count as u32,

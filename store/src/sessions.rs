@@ -6,7 +6,12 @@ use croupier_proto::{PlayerId, link, time::Millis};
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
-    Result, Store, bounded, counters::Counter, departures, lists::integer_rows,
+    Result, Store,
+    blocks::{self, BLOCKED},
+    bounded,
+    counters::Counter,
+    departures,
+    lists::integer_rows,
     profiles::REGISTERED,
 };
 
@@ -29,19 +34,13 @@ pub enum Lifetime {
     },
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct StoredSession {
     pub player: link::Player,
     pub expires_at: Millis,
-}
-
-pub struct ApiKey {
-    pub key_id: i64,
-    pub hash: TicketHash,
-    pub player_id: PlayerId,
-    pub player_name: String,
-    pub label: String,
-    pub created_at: Millis,
+    pub muted_until: Millis,
+    /// Those whom the player has blocked.
+    pub blocked: Box<[PlayerId]>,
 }
 
 pub struct Change {
@@ -95,16 +94,16 @@ impl Store {
     ) -> Result<HashMap<TicketHash, StoredSession>> {
         let mut sessions = HashMap::new();
         for hashes in hashes.chunks(SESSIONS_AT_ONCE) {
-            let query = sqlx::query_as::<_, (TicketHash, i64, String, i64, Millis)>(AssertSqlSafe(
-                format!(
-                    "SELECT ticket_hash, player_id, name, {REGISTERED}, expires_at \
+            let query = sqlx::query_as::<_, (TicketHash, i64, String, i64, Millis, Millis, String)>(
+                AssertSqlSafe(format!(
+                    "SELECT ticket_hash, player_id, name, {REGISTERED}, expires_at, muted_until, {BLOCKED} \
                  FROM sessions JOIN players USING (player_id) \
                  WHERE ticket_hash {} AND expires_at > $2 AND banned = 0",
                     self.backend.in_byte_list()
-                ),
-            ));
+                )),
+            );
             let query = query.bind(self.backend.byte_list(hashes)).bind(now);
-            for (hash, player_id, player_name, registered, expires_at) in
+            for (hash, player_id, player_name, registered, expires_at, muted_until, blocked) in
                 bounded(query.fetch_all(&self.reader())).await?
             {
                 let player = link::Player {
@@ -113,7 +112,16 @@ impl Store {
                     registered: registered != 0,
                     ..Default::default()
                 };
-                sessions.insert(hash, StoredSession { player, expires_at });
+                let blocked = blocks::parse(&blocked);
+                sessions.insert(
+                    hash,
+                    StoredSession {
+                        player,
+                        expires_at,
+                        muted_until,
+                        blocked,
+                    },
+                );
             }
         }
         Ok(sessions)
@@ -125,9 +133,10 @@ impl Store {
         let delete = sqlx::query_scalar(sql).bind(*hash);
         bounded(async {
             let (mut transaction, revision) = self.begin_exclusive(Counter::Players).await?;
-            if let Some(player_id) = delete.fetch_optional(&mut *transaction).await? {
-                announce(&mut transaction, PlayerId(player_id), revision).await?;
-                departures::note(&mut transaction, PlayerId(player_id)).await?;
+            let deleted = delete.fetch_optional(&mut *transaction).await?;
+            if let Some(player_id) = deleted.and_then(PlayerId::from_field) {
+                announce(&mut transaction, player_id, revision).await?;
+                departures::note(&mut transaction, player_id).await?;
             }
             transaction.commit().await
         })
@@ -178,24 +187,6 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         transaction.commit().await
-    }
-
-    /// Oldest first.
-    pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {
-        let query = sqlx::query_as(
-            "SELECT key_id, ticket_hash, player_id, name, label, api_keys.created_at FROM api_keys \
-             JOIN sessions USING (ticket_hash) JOIN players USING (player_id) ORDER BY key_id",
-        );
-        let rows = bounded(query.fetch_all(&self.reader())).await?;
-        let key = |(key_id, hash, player_id, player_name, label, created_at)| ApiKey {
-            key_id,
-            hash,
-            player_id: PlayerId(player_id),
-            player_name,
-            label,
-            created_at,
-        };
-        Ok(rows.into_iter().map(key).collect())
     }
 
     /// The first players who changed after a revision. Revisions commit in order, so none can

@@ -6,13 +6,16 @@ use croupier_proto::{
     EncodedStep, PlayerId, Shard, TableId,
     stored::Outcome,
     time::Millis,
-    v1::{TableInfo, TableStatus},
+    v1::{GameFault, TableInfo, TableStatus},
 };
 use prost::Message;
 use sqlx::AnyConnection;
 
 use crate::{
+    Backend,
     insert::{Column, Insert},
+    outbox::Webhook,
+    traces::{self, Traces},
     usage,
 };
 
@@ -54,6 +57,8 @@ pub struct StepRow {
     next_index: i64,
     pub(crate) number: i64,
     pub(crate) unattended: bool,
+    /// The players who sit down with it.
+    joiners: Vec<PlayerId>,
     data: Vec<u8>,
 }
 
@@ -80,6 +85,9 @@ pub struct Writes {
     pub tables: BTreeMap<TableId, TableRow>,
     pub outcomes: Vec<(TableId, Outcome)>,
     pub achievements: Vec<AchievementRow>,
+    pub webhooks: Vec<Webhook>,
+    /// Only a table's first is kept.
+    pub faults: Vec<(Millis, GameFault)>,
 }
 
 impl StepRow {
@@ -89,6 +97,7 @@ impl StepRow {
             next_index: step.next_index as i64,
             number,
             unattended: step.unattended,
+            joiners: step.joiners.iter().copied().map(PlayerId).collect(),
             data: step.to_row(number),
         }
     }
@@ -100,7 +109,7 @@ impl StepRow {
 
 impl Writes {
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.tables.is_empty()
+        self.steps.is_empty() && self.tables.is_empty() && self.faults.is_empty()
     }
 
     pub fn retain_shards(&mut self, keep: impl Fn(Shard) -> bool) {
@@ -109,16 +118,40 @@ impl Writes {
         self.outcomes
             .retain(|&(table_id, _)| keep(table_id.shard()));
         self.achievements.retain(|row| keep(row.table_id.shard()));
+        self.webhooks
+            .retain(|row| row.table_id.is_none_or(|id| keep(id.shard())));
+        self.faults
+            .retain(|row| keep(TableId(row.1.table_id).shard()));
     }
 
-    pub(crate) async fn insert_into(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
+    pub(crate) async fn insert_into(
+        self,
+        backend: Backend,
+        connection: &mut AnyConnection,
+    ) -> sqlx::Result<()> {
+        backend.post(connection, &self.webhooks).await?;
         for insert in self.into_inserts() {
             insert.run(connection).await?;
         }
         Ok(())
     }
 
+    fn traces(&self) -> Traces {
+        let mut traces = Traces::new();
+        for step in &self.steps {
+            traces.extend(step.joiners.iter().map(|&id| (step.table_id, id)));
+            if step.number == 1
+                && let Some(row) = self.tables.get(&step.table_id)
+            {
+                traces.extend(traces::namers(&row.info));
+            }
+        }
+        traces
+    }
+
+    /// All but the webhooks.
     pub(crate) fn into_inserts(self) -> impl Iterator<Item = Insert> {
+        let traces = traces::insert(self.traces());
         let usage = usage::inserts(&self.steps, &self.tables);
         let tables: Vec<TableRow> = self.tables.into_values().collect();
         [
@@ -127,6 +160,8 @@ impl Writes {
             table_rows(tables),
             results(&self.outcomes),
             achievements(self.achievements),
+            faults(&self.faults),
+            traces,
         ]
         .into_iter()
         .chain(usage)
@@ -219,6 +254,19 @@ fn results(rows: &[(TableId, Outcome)]) -> Insert {
             Column::Bytes(rows.iter().map(|row| row.1.encode_to_vec()).collect()),
         ],
         on_conflict: "",
+    }
+}
+
+fn faults(rows: &[(Millis, GameFault)]) -> Insert {
+    Insert {
+        table: "faults (table_id, time, fault)",
+        rows: rows.len(),
+        columns: vec![
+            Column::integers(rows.iter().map(|row| row.1.table_id)),
+            Column::integers(rows.iter().map(|row| row.0)),
+            Column::Bytes(rows.iter().map(|row| row.1.encode_to_vec()).collect()),
+        ],
+        on_conflict: "ON CONFLICT DO NOTHING",
     }
 }
 

@@ -129,7 +129,9 @@ impl Driver {
                 }
             }
             // These hold locks or take CPU time, so they run as tasks of their own.
-            Effect::Query(query @ (Query::CommitStaked(..) | Query::Pack(_))) => {
+            Effect::Query(
+                query @ (Query::CommitStaked(..) | Query::Pack(_) | Query::Erase(..)),
+            ) => {
                 let task = AbortOnDropHandle::new(tokio::spawn(self.executor.clone().run(query)));
                 let outcome = task.map(|outcome| outcome.expect("a query does not panic"));
                 self.queries.push(outcome.boxed());

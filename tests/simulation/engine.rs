@@ -310,6 +310,7 @@ impl AnyQuery {
             Query::Load(_) => Outcome::Loaded(None),
             Query::Summary(table) => Outcome::Summary(table, None),
             Query::Pack(_) => Outcome::Packed,
+            Query::Erase(..) => unreachable!("no simulated lobby erases"),
         }))
     }
 }

@@ -4,6 +4,7 @@
 mod harness;
 
 mod api;
+mod backend;
 #[path = "../checker/mod.rs"]
 mod checker;
 mod cluster;

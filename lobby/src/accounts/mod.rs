@@ -1,7 +1,10 @@
 //! The ways to become a player, and to sign in as one.
 
+mod chat;
+pub mod export;
 pub mod names;
 pub mod oidc;
+mod own;
 pub mod passwords;
 mod tokens;
 
@@ -31,6 +34,7 @@ use crate::{
     options::Options,
     settlement::Settlement,
     text,
+    word_filter::WordFilter,
 };
 
 /// A crowd that signs in must leave connections to the database for those who play.
@@ -43,6 +47,7 @@ pub struct Accounts {
     writers: Semaphore,
     passwords: Passwords,
     issuer: Option<Arc<Issuer>>,
+    words: Arc<WordFilter>,
     pub session_lifetime: Millis,
 }
 
@@ -51,6 +56,7 @@ impl Accounts {
         options: &Options,
         store: Store,
         settlement: Arc<Settlement>,
+        words: Arc<WordFilter>,
     ) -> anyhow::Result<Self> {
         let audiences = options.oidc_audience.iter().flatten().cloned().collect();
         let issuer = options.oidc_issuer.as_ref();
@@ -62,13 +68,14 @@ impl Accounts {
             issuer: issuer
                 .map(|url| Issuer::new(url, audiences).map(Arc::new))
                 .transpose()?,
+            words,
             session_lifetime: options.session_lifetime,
         })
     }
 
     pub async fn guest(&self, name: &str) -> Result<v1::Session, Refusal> {
         let session = self
-            .create(&names::choose(name)?, Credential::Guest)
+            .create(&self.choose_name(name)?, Credential::Guest)
             .await?;
         session.ok_or_else(names::taken)
     }
@@ -81,7 +88,10 @@ impl Accounts {
         name: &str,
         password: &str,
     ) -> Result<v1::Session, Refusal> {
-        let (name, password) = (names::choose(name)?, passwords::clean(password)?);
+        let (name, password) = (
+            self.choose_name(name)?,
+            passwords::clean("password", password)?,
+        );
         let hash = self.passwords.hash(password).await?;
         if let Some((guest, Presented(ticket))) = caller
             && self
@@ -119,10 +129,8 @@ impl Accounts {
 
     pub async fn player(&self, player_id: PlayerId) -> Result<v1::Player, Refusal> {
         self.settlement.catch_up().await?;
-        self.store.player(player_id).await?.ok_or_else(|| {
-            let message = format!("there is no player with player_id {player_id}");
-            Refusal::not_found("player_id", message)
-        })
+        let player = self.store.player(player_id).await?;
+        player.ok_or_else(|| Refusal::no_such_player(player_id))
     }
 
     pub async fn update(
@@ -138,6 +146,8 @@ impl Accounts {
         let about = about
             .map(|about| text::line("about", about, MAX_ABOUT_CHARS))
             .transpose()?;
+        self.words
+            .check("about", about.as_deref().unwrap_or_default())?;
         if name.is_none() && about.is_none() {
             return self.player(player_id).await;
         }
@@ -150,10 +160,15 @@ impl Accounts {
         }
     }
 
+    fn choose_name(&self, typed: &str) -> Result<Name, Refusal> {
+        let name = names::choose(typed)?;
+        self.words.check("player_name", &name.shown).map(|()| name)
+    }
+
     /// Keeping the name that one has is always allowed.
     async fn new_name(&self, player_id: PlayerId, typed: &str) -> Result<Name, Refusal> {
         let name = names::clean(typed)?;
-        match names::choose(typed) {
+        match self.choose_name(typed) {
             Err(_) if self.player(player_id).await?.player_name == name.shown => Ok(name),
             chosen => chosen,
         }

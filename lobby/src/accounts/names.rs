@@ -13,10 +13,11 @@ use crate::{
 
 const FIELD: &str = "player_name";
 /// What players would take for the server, its staff or its built-in bots.
-const RESERVED: [&str; 13] = [
+const RESERVED: [&str; 14] = [
     "admin",
     "administrator",
     "croupier",
+    "deletedplayer",
     "moderator",
     "operator",
     "server",

@@ -63,12 +63,12 @@ impl Passwords {
 }
 
 /// A new password in the form that is hashed.
-pub fn clean(typed: &str) -> Result<String, Refusal> {
+pub fn clean(field: &str, typed: &str) -> Result<String, Refusal> {
     let password = normalise(typed);
     if !LENGTH.contains(&password.chars().count()) {
         let (min, max) = LENGTH.into_inner();
         let problem = format_args!("must be from {min} to {max} characters long");
-        return Err(Refusal::invalid("password", problem));
+        return Err(Refusal::invalid(field, problem));
     }
     Ok(password)
 }
@@ -105,7 +105,7 @@ mod tests {
     async fn only_the_same_password_verifies_however_it_is_composed() {
         let passwords = Passwords::new();
         let stored = passwords
-            .hash(clean("crème brûlée").unwrap())
+            .hash(clean("password", "crème brûlée").unwrap())
             .await
             .unwrap();
         assert!(stored.starts_with("$argon2id$"));

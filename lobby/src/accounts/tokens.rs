@@ -1,6 +1,6 @@
-//! Players whose account is with the studio's own issuer.
+//! Players whose account is with the studio's own issuer, or its backend.
 
-use croupier_proto::{PlayerId, Refusal, v1};
+use croupier_proto::{PlayerId, Reason, Refusal, v1};
 use croupier_store::{
     players::{Credential, Name},
     profiles::Lookup,
@@ -22,7 +22,13 @@ impl Accounts {
         let issuer = self.issuer.as_ref().ok_or_else(unset)?;
         let claims = issuer.verify(token.trim()).await?;
         let subject = format!("{} {}", issuer.url, claims.sub);
-        let mut session = self.sign_in_subject(&subject, &claims).await?;
+        let credential = match claims.is_anonymous() {
+            true => Credential::AnonymousSubject(&subject),
+            false => Credential::Subject(&subject),
+        };
+        let mut session = self
+            .sign_in_subject(&subject, credential, chosen_name(&claims))
+            .await?;
         // An issuer keeps the subject when an anonymous user signs up.
         let has_signed_up = |player: &&mut v1::Player| !player.registered && !claims.is_anonymous();
         if let Some(guest) = session.player.as_mut().filter(has_signed_up) {
@@ -31,16 +37,33 @@ impl Accounts {
         Ok(session)
     }
 
+    pub async fn sign_in_for_backend(
+        &self,
+        subject: &str,
+        name: &str,
+    ) -> Result<v1::Session, Refusal> {
+        let name = Some(name).filter(|name| !name.trim().is_empty());
+        name.map(names::clean).transpose()?;
+        let session = self
+            .sign_in_subject(subject, Credential::Subject(subject), name)
+            .await;
+        // It is the player who is banned, and the backend's key is as good as before.
+        session.map_err(|refusal| match refusal.reason {
+            Reason::Authorization => Refusal {
+                reason: Reason::Forbidden,
+                ..refusal
+            },
+            _ => refusal,
+        })
+    }
+
     async fn sign_in_subject(
         &self,
         subject: &str,
-        claims: &Claims,
+        credential: Credential<'_>,
+        wanted: Option<&str>,
     ) -> Result<v1::Session, Refusal> {
-        let credential = match claims.is_anonymous() {
-            true => Credential::AnonymousSubject(subject),
-            false => Credential::Subject(subject),
-        };
-        for name in names_like(chosen_name(claims)) {
+        for name in names_like(wanted.filter(|name| self.choose_name(name).is_ok())) {
             // Asked on each try: the same subject may be signing in elsewhere at this moment.
             if let Some(login) = self.store.login(Lookup::BySubject(subject)).await? {
                 return self.let_in(login).await;

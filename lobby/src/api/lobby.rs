@@ -12,7 +12,7 @@ use futures_util::stream::BoxStream;
 use tonic::{Request, Response, Status};
 
 use crate::{
-    accounts::Accounts,
+    accounts::{Accounts, export},
     auth::{Sessions, caller, ticket::Presented},
     cluster::Engines,
     games,
@@ -31,7 +31,7 @@ type Answer<T> = Result<Response<T>, Status>;
 pub struct Lobby {
     pub store: Store,
     pub engines: Engines,
-    pub accounts: Accounts,
+    pub accounts: Arc<Accounts>,
     pub origins: Origins,
     pub sessions: Arc<Sessions>,
     pub matchmaker: Arc<Matchmaker>,
@@ -182,6 +182,74 @@ impl LobbyService for Lobby {
         let player = Some(self.accounts.update(player_id, request.get_ref()).await?);
         self.show_change(player.as_ref());
         Ok(UpdatePlayerResponse { player }.into())
+    }
+
+    async fn change_password(
+        &self,
+        request: Request<ChangePasswordRequest>,
+    ) -> Answer<ChangePasswordResponse> {
+        let caller = caller(&request)?;
+        self.accounts
+            .change_password(&caller, request.get_ref())
+            .await?;
+        self.sessions.refresh(caller.player_id()).await;
+        Ok(ChangePasswordResponse {}.into())
+    }
+
+    async fn export_player(
+        &self,
+        request: Request<ExportPlayerRequest>,
+    ) -> Answer<ExportPlayerResponse> {
+        let player_id = caller(&request)?.player_id();
+        self.settlement.catch_up().await?;
+        Ok(
+            export::page(&self.store, player_id, &request.get_ref().page_token)
+                .await?
+                .into(),
+        )
+    }
+
+    async fn delete_player(
+        &self,
+        request: Request<DeletePlayerRequest>,
+    ) -> Answer<DeletePlayerResponse> {
+        let player_id = caller(&request)?.player_id();
+        self.accounts
+            .delete(player_id, &request.get_ref().password)
+            .await?;
+        self.sessions.refresh(player_id).await;
+        self.with_cookie(&request, "", 0, DeletePlayerResponse {})
+    }
+
+    async fn block_player(
+        &self,
+        request: Request<BlockPlayerRequest>,
+    ) -> Answer<BlockPlayerResponse> {
+        let player_id = caller(&request)?.player_id();
+        self.accounts.block(player_id, request.get_ref()).await?;
+        self.sessions.refresh(player_id).await;
+        Ok(BlockPlayerResponse {}.into())
+    }
+
+    async fn list_blocked_players(
+        &self,
+        request: Request<ListBlockedPlayersRequest>,
+    ) -> Answer<ListBlockedPlayersResponse> {
+        let players = self
+            .store
+            .blocked_players(caller(&request)?.player_id())
+            .await;
+        let players = players.map_err(Refusal::from)?;
+        Ok(ListBlockedPlayersResponse { players }.into())
+    }
+
+    async fn report_player(
+        &self,
+        request: Request<ReportPlayerRequest>,
+    ) -> Answer<ReportPlayerResponse> {
+        let player_id = caller(&request)?.player_id();
+        let report_id = self.accounts.report(player_id, request.get_ref()).await?.0;
+        Ok(ReportPlayerResponse { report_id }.into())
     }
 
     type FindMatchStream = BoxStream<'static, Result<FindMatchResponse, Status>>;

@@ -45,6 +45,8 @@ impl Cache {
             None => Arc::new(Account {
                 player_id,
                 player: stored.player.into(),
+                muted_until: stored.muted_until.into(),
+                blocked: stored.blocked.into(),
                 usage: Default::default(),
             }),
         };
@@ -88,6 +90,12 @@ impl Cache {
             let before = caller.0.expires_at.swap(stored.expires_at, Relaxed);
             self.by_expiry.remove(&(before, hash));
             self.by_expiry.insert((stored.expires_at, hash));
+            caller
+                .0
+                .account
+                .muted_until
+                .store(stored.muted_until, Relaxed);
+            *caller.0.account.blocked.lock() = stored.blocked;
         }
         self.update(stored.player);
     }
@@ -141,7 +149,14 @@ mod tests {
             player_id: player_id.0,
             ..Default::default()
         };
-        cache.insert(hash, StoredSession { player, expires_at })
+        cache.insert(
+            hash,
+            StoredSession {
+                player,
+                expires_at,
+                ..Default::default()
+            },
+        )
     }
 
     #[test]
@@ -190,7 +205,14 @@ mod tests {
         let mut cache = Cache::default();
         let caller = add(&mut cache, 1, PlayerId(7), 100);
         let (player, expires_at) = (caller.player(), 200);
-        cache.refresh(caller.0.hash, StoredSession { player, expires_at });
+        cache.refresh(
+            caller.0.hash,
+            StoredSession {
+                player,
+                expires_at,
+                ..Default::default()
+            },
+        );
         cache.expire(199);
         assert!(cache.get(&caller.0.hash, 199).is_some() && !caller.ended().is_cancelled());
         cache.expire(200);

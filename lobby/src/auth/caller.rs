@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
 };
 
-use croupier_proto::{PlayerId, Reason, Refusal, link};
+use croupier_proto::{PlayerId, Reason, Refusal, link, time, v1::Key};
 use croupier_store::sessions::TicketHash;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -30,6 +30,10 @@ pub(super) struct Session {
 pub(super) struct Account {
     pub player_id: PlayerId,
     pub player: Mutex<link::Player>,
+    /// In milliseconds.
+    pub muted_until: AtomicI64,
+    /// Those whom the player has blocked.
+    pub blocked: Mutex<Box<[PlayerId]>>,
     pub usage: Usage,
 }
 
@@ -40,6 +44,22 @@ impl Caller {
 
     pub fn player(&self) -> link::Player {
         self.0.account.player.lock().clone()
+    }
+
+    pub fn has_blocked(&self, other: PlayerId) -> bool {
+        self.0.account.blocked.lock().contains(&other)
+    }
+
+    pub fn require_voice(&self) -> Result<(), Refusal> {
+        let until = self.0.account.muted_until.load(Relaxed);
+        if until <= time::now() {
+            return Ok(());
+        }
+        let message = format!(
+            "the staff have muted you until {}",
+            time::timestamp(until / 1000 * 1000)
+        );
+        Err(Refusal::new(Reason::Forbidden, message).with("rule", "muted"))
     }
 
     /// Cancelled on sign-out, a ban, a revoked key or expiry, for as long as this `Caller` is kept.
@@ -65,6 +85,7 @@ impl Caller {
 #[derive(Clone)]
 pub enum Identity {
     Known(Caller),
+    Service(Arc<Key>),
     Refused(Box<Refusal>),
 }
 
@@ -75,6 +96,10 @@ pub fn caller<T>(request: &tonic::Request<T>) -> Result<Caller, Refusal> {
 pub fn identified(extensions: &http::Extensions) -> Result<&Caller, Refusal> {
     match extensions.get() {
         Some(Identity::Known(caller)) => Ok(caller),
+        Some(Identity::Service(_)) => Err(Refusal::new(
+            Reason::Forbidden,
+            "this call is a player's: IssueTicket gives a service the ticket of one",
+        )),
         Some(Identity::Refused(refusal)) => Err(Refusal::clone(refusal)),
         None => Err(Refusal::new(
             Reason::Authorization,

@@ -5,6 +5,7 @@
 
 mod cache;
 mod caller;
+mod service_keys;
 pub mod ticket;
 mod usage;
 
@@ -14,7 +15,7 @@ use std::sync::{
 };
 
 use croupier_proto::{
-    Refusal, link,
+    PlayerId, Refusal, link,
     time::{self, Millis},
 };
 use croupier_store::{
@@ -23,14 +24,15 @@ use croupier_store::{
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 
-use self::cache::Cache;
 pub use self::caller::{Caller, Identity, caller, dead_ticket, identified};
+use self::{cache::Cache, service_keys::ServiceKeys};
 
 const MAX_LOOKUPS: usize = 10_000;
 
 type Lookup = (TicketHash, oneshot::Sender<Result<Caller, Refusal>>);
 
 pub struct Sessions {
+    pub service_keys: ServiceKeys,
     store: Store,
     /// On a connection that no crowd of other queries can hold up.
     reader: Store,
@@ -47,6 +49,7 @@ impl Sessions {
     pub async fn new(store: Store, reader: Store) -> Result<Self, Error> {
         Ok(Self {
             applied: store.pending().await?.into(),
+            service_keys: ServiceKeys::new(store.clone()),
             store,
             reader,
             cache: Mutex::default(),
@@ -106,6 +109,13 @@ impl Sessions {
     /// Shows a change at once on the lobby that made it.
     pub fn update(&self, player: link::Player) {
         self.cache.lock().update(player);
+    }
+
+    /// Likewise, for any change to a player. Should it fail, the change comes with the next poll.
+    pub async fn refresh(&self, player_id: PlayerId) {
+        let _applied = self.applied.lock().await;
+        let held = self.cache.lock().tickets_of(player_id).to_vec();
+        let _ = self.read_again(held).await;
     }
 
     /// Applies the changes up to `latest`.

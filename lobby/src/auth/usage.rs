@@ -14,6 +14,9 @@ pub struct Usage {
     pub new_tables: Bucket,
     pub seat_changes: Bucket,
     pub player_updates: Bucket,
+    pub blocks: Bucket,
+    pub exports: Bucket,
+    pub reports: Bucket,
     pub streams: AtomicUsize,
     /// From which they last asked for a table, as the store keeps it.
     pub address: AtomicI64,

@@ -5,6 +5,7 @@
 
 use std::{
     future::poll_fn,
+    sync::atomic::Ordering::Relaxed,
     time::{Duration, Instant},
 };
 
@@ -42,7 +43,8 @@ impl Engines {
                 }
             }
             engines.queued(link, 1).await;
-            let batch = engines.0.router.lock().take_batch(link)?;
+            let mut batch = engines.0.router.lock().take_batch(link)?;
+            batch.no_webhooks = engines.0.no_webhooks.load(Relaxed);
             let calls = batch.calls.len();
             Some((batch, (engines, calls)))
         };

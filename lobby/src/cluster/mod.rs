@@ -8,7 +8,13 @@ mod link;
 pub mod router;
 mod snapshot;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use croupier_proto::{
     Refusal, ShardSet,
@@ -44,6 +50,8 @@ struct Shared {
     unsettled: Notify,
     /// Notices may have been lost.
     rerouted: Notify,
+    /// Goes to the engines with each batch. It is false until the database has been asked.
+    no_webhooks: AtomicBool,
 }
 
 impl Engines {
@@ -75,6 +83,7 @@ impl Engines {
             directory: Mutex::default(),
             unsettled: Notify::new(),
             rerouted: Notify::new(),
+            no_webhooks: false.into(),
         }));
         tokio::spawn(engines.clone().tend_calls());
         tokio::spawn(engines.clone().repeat_notices());
@@ -108,6 +117,10 @@ impl Engines {
 
     pub(crate) async fn call(&self, call: Call) -> Result<Answer, Refusal> {
         self.submit(call)?.await
+    }
+
+    pub(crate) fn set_has_receivers(&self, has_receivers: bool) {
+        self.0.no_webhooks.store(!has_receivers, Relaxed);
     }
 
     /// The games that every live engine has.

@@ -83,6 +83,18 @@ impl Limits {
         })
     }
 
+    pub fn block(&self, caller: &Caller) -> Result<(), Refusal> {
+        self.take(Rule::Blocks, |limit| caller.usage().blocks.take(limit))
+    }
+
+    pub fn export(&self, caller: &Caller) -> Result<(), Refusal> {
+        self.take(Rule::Exports, |limit| caller.usage().exports.take(limit))
+    }
+
+    pub fn report(&self, caller: &Caller) -> Result<(), Refusal> {
+        self.take(Rule::Reports, |limit| caller.usage().reports.take(limit))
+    }
+
     /// `None` if the address has too many. A proxy may have any number.
     pub fn connection(&self, address: IpAddr, is_proxy: bool) -> Option<Held> {
         let most = if is_proxy {

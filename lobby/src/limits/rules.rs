@@ -46,6 +46,10 @@ rules! {
     SeatChanges "seat_changes" rate(600, 500), "joins, leaves and wake-ups";
     /// Each takes a lock that the whole cluster shares.
     PlayerUpdates "player_updates" rate(10, 5000), "updates of this player";
+    Blocks "blocks" rate(50, 5000), "blocks and lifted blocks";
+    /// Each reads the whole history of its tables.
+    Exports "exports" rate(40, 3000), "pages of exports";
+    Reports "reports" rate(10, 60_000), "reports";
     Tables "tables" quota(200), "seats at unfinished tables";
     OpenTables "open_tables" quota(200), "unfinished tables made by this player";
     BotMoves "bot_moves" quota(10_000), "recent moves by the AI alone at this player's tables";

@@ -30,7 +30,18 @@ pub fn groups(queue: &[Candidate], now: Millis, max_groups: usize) -> Vec<Vec<us
             .filter(|pool| pool.contains(&entry(first)))?;
         let window = FIRST_WINDOW + WIDENING_PER_SECOND * waited(first) / 1000;
         let size = candidate.search.slot_count as usize;
-        let mut group: Vec<usize> = nearest(pool, entry(first), window).take(size).collect();
+        let mut group: Vec<usize> = Vec::new();
+        for index in nearest(pool, entry(first), window) {
+            if group
+                .iter()
+                .all(|&other| queue[index].may_meet(&queue[other]))
+            {
+                group.push(index);
+            }
+            if group.len() == size {
+                break;
+            }
+        }
         if group.len() < size {
             // Bots join only players who have each waited as long as they asked to.
             group.retain(|&index| {
@@ -73,6 +84,7 @@ mod tests {
         Candidate {
             player: Default::default(),
             rating: Some(rating),
+            blocked: Box::default(),
             search: Search {
                 request: 0,
                 game,

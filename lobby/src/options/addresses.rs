@@ -31,14 +31,17 @@ pub fn parse_url(text: &str) -> anyhow::Result<Url> {
         true => Url::parse(text)?,
         false => Url::parse(&format!("https://{}", text.trim()))?,
     };
-    let local = match url.host() {
+    let safe = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
+    ensure!(safe, "must be an https URL, unless it is on this machine");
+    Ok(url)
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
-    };
-    let safe = url.scheme() == "https" || (url.scheme() == "http" && local);
-    ensure!(safe, "must be an https URL, unless it is on this machine");
-    Ok(url)
+    }
 }
 
 #[cfg(test)]

@@ -10,15 +10,15 @@ use http::HeaderValue;
 use ipnet::IpNet;
 use url::Url;
 
-pub(crate) use self::addresses::{parse_network, parse_origin, parse_url};
-use crate::limits::Setting;
+pub(crate) use self::addresses::{is_loopback, parse_network, parse_origin, parse_url};
+use crate::{limits::Setting, webhooks::WebhookOptions};
 
-const STRICT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; \
+pub(crate) const STRICT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; \
                              base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 /// An item of a comma list, which is blank after a final comma or in an empty variable.
-type Entry<T> = Option<T>;
+pub(crate) type Entry<T> = Option<T>;
 
 /// The flags that `croupier lobby` and `croupier serve` share.
 #[derive(Clone, Debug, clap::Args)]
@@ -101,6 +101,17 @@ pub struct Options {
     #[arg(long, env = "CROUPIER_DRAIN_TIME", value_name = "DURATION")]
     #[arg(default_value = "0s", value_parser = humantime::parse_duration)]
     pub(crate) drain_time: Duration,
+
+    /// Serve the AdminService and the console only here, and not on --listen
+    #[arg(long, env = "CROUPIER_ADMIN_LISTEN", value_name = "ADDR")]
+    pub(crate) admin_listen: Option<String>,
+
+    /// A file of words, one on each line, that are masked in chat and refused in names
+    #[arg(long, env = "CROUPIER_WORD_LIST", value_name = "FILE")]
+    pub(crate) word_list: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) webhooks: WebhookOptions,
 }
 
 impl Options {
@@ -113,7 +124,7 @@ impl Options {
     }
 }
 
-fn entry<T>(
+pub(crate) fn entry<T>(
     parse: fn(&str) -> anyhow::Result<T>,
 ) -> impl Fn(&str) -> anyhow::Result<Entry<T>> + Clone {
     move |text| (!text.trim().is_empty()).then(|| parse(text)).transpose()

@@ -1,4 +1,4 @@
-//! The layer that turns away a call that lacks a ticket or is over its rate, before it is read.
+//! The layer that turns away a call whose principal may not make it or is over its rate, before it is read.
 
 use std::{
     convert::Infallible,
@@ -7,7 +7,7 @@ use std::{
     task::{Context, Poll},
 };
 
-use croupier_proto::Refusal;
+use croupier_proto::{Reason, Refusal};
 use futures_util::TryFutureExt;
 use http_body_util::BodyExt;
 use tonic::{Code, Status, body::Body};
@@ -15,7 +15,8 @@ use tower::Service;
 
 use super::{Answer, Call, Peer, Reply, routes::Route};
 use crate::{
-    auth::identified,
+    admin::service::authorize,
+    auth::{Identity, identified},
     limits::{Held, SignInCharge},
 };
 
@@ -42,6 +43,13 @@ impl<S> Admit<S> {
                 return limits.anonymous_stream(client()).map(Admitted::Holding);
             }
             Route::Health(_) => Ok(()),
+            Route::Admin(method) if self.peer.serves_admin => {
+                authorize(method, call.extensions()).map(drop)
+            }
+            Route::Admin(_) => {
+                let message = "the AdminService is not on this port, but on that of --admin-listen";
+                Err(Refusal::new(Reason::Forbidden, message).with("rule", "admin_port"))
+            }
             Route::Lobby("SignInAsGuest") => {
                 return limits.guest(client()).map(Admitted::SigningIn);
             }
@@ -51,6 +59,9 @@ impl<S> Admit<S> {
             Route::Lobby("ListGames" | "GetTables" | "GetLeaderboard") | Route::Unknown => {
                 match caller() {
                     Ok(caller) => limits.call(caller),
+                    Err(_) if matches!(call.extensions().get(), Some(Identity::Service(_))) => {
+                        Ok(())
+                    }
                     Err(_) => limits.anonymous_call(client()),
                 }
             }
@@ -62,6 +73,14 @@ impl<S> Admit<S> {
                 limits.call(caller()?)?;
                 limits.new_table(caller()?, client())
             }
+            // A wrong password costs what it does in signing in.
+            Route::Lobby("ChangePassword" | "DeletePlayer") => {
+                limits.player_update(caller()?)?;
+                return limits.sign_in(client()).map(Admitted::SigningIn);
+            }
+            Route::Lobby("ExportPlayer") => limits.export(caller()?),
+            Route::Lobby("ReportPlayer") => limits.report(caller()?),
+            Route::Lobby("BlockPlayer") => limits.block(caller()?),
             Route::Lobby("UpdatePlayer") => {
                 limits.call(caller()?)?;
                 limits.player_update(caller()?)

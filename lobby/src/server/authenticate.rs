@@ -7,6 +7,7 @@ use std::{
 };
 
 use croupier_proto::Refusal;
+use croupier_store::sessions::TicketHash;
 use futures_util::future::Either;
 use http::{HeaderValue, header};
 use tower::Service;
@@ -37,8 +38,15 @@ where
 
     fn call(&mut self, mut call: Call) -> Self::Future {
         let server = &self.peer.server;
-        let ticket = match call.headers().get(header::AUTHORIZATION) {
-            Some(value) => bearer(value).unwrap_or_default(),
+        let sent = call
+            .headers()
+            .get(header::AUTHORIZATION)
+            .map(|value| bearer(value).unwrap_or_default());
+        if let Some(hash) = sent.and_then(ticket::service_key_hash) {
+            return Either::Right(self.clone().call_as_service(hash, call));
+        }
+        let ticket = match sent {
+            Some(ticket) => ticket,
             None => match server.origins.ticket_in(&call) {
                 Some(Ok(cookie)) => cookie.as_bytes(),
                 Some(Err(refusal)) => {
@@ -66,6 +74,29 @@ where
             };
             inner.call(identify(call, caller)).await
         }))
+    }
+}
+
+impl<S> Authenticate<S>
+where
+    S: Service<Call, Response = Reply, Error = Infallible, Future: Send> + Send + 'static,
+{
+    fn call_as_service(self, hash: TicketHash, mut call: Call) -> Answer {
+        let Self { peer, mut inner } = self;
+        let allowed = match peer.server.sessions.service_keys.is_known(&hash) {
+            true => Ok(()),
+            false => peer.server.limits.anonymous_call(peer.client(&call)),
+        };
+        Box::pin(async move {
+            let key = match allowed {
+                Ok(()) => peer.server.sessions.service_keys.load(hash).await,
+                Err(refusal) => Err(refusal),
+            };
+            let refused = |refusal| Identity::Refused(Box::new(refusal));
+            call.extensions_mut()
+                .insert(key.map_or_else(refused, Identity::Service));
+            inner.call(call).await
+        })
     }
 }
 

@@ -61,10 +61,30 @@ pub fn http() -> Builder<TokioExecutor> {
 }
 
 /// Returns once `closing` is cancelled and every connection has gone, or has been cut.
-pub async fn accept(server: Arc<Server>, listener: TcpListener, closing: CancellationToken) {
+pub async fn accept(
+    server: Arc<Server>,
+    listener: TcpListener,
+    admin_listener: Option<TcpListener>,
+    closing: CancellationToken,
+) {
+    match admin_listener {
+        None => accept_on(server, listener, true, closing).await,
+        Some(admin_listener) => {
+            let public = accept_on(server.clone(), listener, false, closing.clone());
+            tokio::join!(public, accept_on(server, admin_listener, true, closing));
+        }
+    }
+}
+
+async fn accept_on(
+    server: Arc<Server>,
+    listener: TcpListener,
+    serves_admin: bool,
+    closing: CancellationToken,
+) {
     let connections = TaskTracker::new();
     while let Some((socket, address)) = closing.run_until_cancelled(next(&listener)).await {
-        let Some(peer) = Peer::new(server.clone(), address) else {
+        let Some(peer) = Peer::new(server.clone(), address, serves_admin) else {
             metrics::counter!("croupier_refusals_total", "reason" => Reason::RateLimited.as_str())
                 .increment(1);
             continue;

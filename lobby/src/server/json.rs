@@ -48,6 +48,15 @@ pub fn print(kind: MessageDescriptor, encoded: &[u8]) -> Result<String, Refusal>
     serde_json::to_string(&message).map_err(|error| unprintable(&error))
 }
 
+/// Likewise, for a message of the API that is given with the name of its type.
+pub fn to_json(type_name: &str, message: &impl prost::Message) -> Result<String, Refusal> {
+    let kind = API.get_message_by_name(&format!("croupier.v1.{type_name}"));
+    print(
+        kind.expect("the API has such a message"),
+        &message.encode_to_vec(),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use prost::Message;

@@ -42,7 +42,7 @@ use self::{
     admit::Admit, authenticate::Authenticate, body_deadline::BodyDeadline, report::Report,
     routes::Route, web::Web,
 };
-pub use self::{connections::accept, routes::Routes};
+pub use self::{connections::accept, json::to_json, routes::Routes};
 use crate::{
     auth::Sessions,
     health::HttpProbes,
@@ -50,6 +50,7 @@ use crate::{
     options::Options,
     origins::Origins,
     tables::Tables,
+    word_filter::WordFilter,
 };
 
 type Call = Request<Body>;
@@ -79,6 +80,8 @@ impl Options {
     /// Reads the files that the flags name, so that a mistake shows before anything has started.
     pub fn check(&self) -> anyhow::Result<()> {
         Web::new(self)?;
+        self.webhooks.receivers()?;
+        WordFilter::read(self.word_list.as_deref())?;
         tls::acceptor(self).map(drop)
     }
 }
@@ -110,10 +113,10 @@ impl Server {
     }
 
     /// Answers whatever is not a call.
-    async fn page(&self, request: Request<()>) -> Reply {
+    async fn page(&self, request: Request<()>, serves_admin: bool) -> Reply {
         match self.probes.answer(request.uri().path()).await {
             Some(answer) => answer.map(Body::new),
-            None => self.web.answer(request).await,
+            None => self.web.answer(request, serves_admin).await,
         }
     }
 }
@@ -122,18 +125,21 @@ impl Server {
 pub struct Peer {
     server: Arc<Server>,
     address: IpAddr,
+    /// It has come to a port that has the AdminService and the console.
+    serves_admin: bool,
     has_asked: AtomicBool,
     _counted: Held,
 }
 
 impl Peer {
     /// `None` if the address has as many connections as it may.
-    fn new(server: Arc<Server>, address: IpAddr) -> Option<Arc<Self>> {
+    fn new(server: Arc<Server>, address: IpAddr, serves_admin: bool) -> Option<Arc<Self>> {
         let is_proxy = address::is_trusted(address, &server.proxies);
         Some(Arc::new(Self {
             _counted: server.limits.connection(address, is_proxy)?,
             server,
             address,
+            serves_admin,
             has_asked: AtomicBool::new(false),
         }))
     }
@@ -179,7 +185,7 @@ impl Peer {
         if request.uri().path() == websocket::PATH {
             return Box::pin(ready(Ok(websocket::accept(self.clone(), request))));
         }
-        if let Route::Lobby(_) | Route::Table(_) = Route::of(&request) {
+        if let Route::Lobby(_) | Route::Table(_) | Route::Admin(_) = Route::of(&request) {
             let api = self.api();
             let mut api = tower::service_fn(move |request| connect::call(api.clone(), request));
             return match cross_origin {
@@ -187,8 +193,8 @@ impl Peer {
                 false => Box::pin(api.call(request)),
             };
         }
-        let (server, request) = (self.server.clone(), request.map(drop));
-        Box::pin(async move { Ok(server.page(request).await) })
+        let (peer, request) = (self.clone(), request.map(drop));
+        Box::pin(async move { Ok(peer.server.page(request, peer.serves_admin).await) })
     }
 
     /// Every layer is always ready, and building them costs three reference counts.

@@ -8,7 +8,8 @@ use std::{
 };
 
 use croupier_proto::v1::{
-    self, lobby_service_server::LobbyServiceServer, table_service_server::TableServiceServer,
+    self, admin_service_server::AdminServiceServer, lobby_service_server::LobbyServiceServer,
+    table_service_server::TableServiceServer,
 };
 use http_body_util::Limited;
 use tonic::{Status, body::Body};
@@ -19,7 +20,7 @@ use tonic_health::{
 use tower::{Service, util::BoxCloneSyncService};
 
 use super::{Answer, Call, Reply, deadline};
-use crate::{api::Lobby, limits::MAX_REQUEST_BYTES, tables::Tables};
+use crate::{admin::service::Admin, api::Lobby, limits::MAX_REQUEST_BYTES, tables::Tables};
 
 /// Of all the requests on one stream together, since only opening it counts against a rate.
 const MAX_REFLECTION_BYTES: usize = 16 * 1024;
@@ -28,6 +29,7 @@ const MAX_REFLECTION_BYTES: usize = 16 * 1024;
 pub enum Route<'a> {
     Table(&'a str),
     Lobby(&'a str),
+    Admin(&'a str),
     Health(&'a str),
     Reflection,
     OldReflection,
@@ -39,6 +41,7 @@ impl<'a> Route<'a> {
         match request.uri().path().rsplit_once('/') {
             Some(("/croupier.v1.TableService", method)) => Self::Table(method),
             Some(("/croupier.v1.LobbyService", method)) => Self::Lobby(method),
+            Some(("/croupier.v1.AdminService", method)) => Self::Admin(method),
             Some(("/grpc.health.v1.Health", method)) => Self::Health(method),
             Some(("/grpc.reflection.v1.ServerReflection", _)) => Self::Reflection,
             Some(("/grpc.reflection.v1alpha.ServerReflection", _)) => Self::OldReflection,
@@ -61,13 +64,19 @@ pub struct Routes(Arc<Services>);
 struct Services {
     table: TableServiceServer<Tables>,
     lobby: LobbyServiceServer<Lobby>,
+    admin: AdminServiceServer<Admin>,
     health: HealthServer<HealthService>,
     reflection: BoxCloneSyncService<Call, Reply, Infallible>,
     old_reflection: BoxCloneSyncService<Call, Reply, Infallible>,
 }
 
 impl Routes {
-    pub fn new(lobby: Lobby, tables: Tables, health: HealthReporter) -> anyhow::Result<Self> {
+    pub fn new(
+        lobby: Lobby,
+        admin: Admin,
+        tables: Tables,
+        health: HealthReporter,
+    ) -> anyhow::Result<Self> {
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
@@ -82,6 +91,7 @@ impl Routes {
         Ok(Self(Arc::new(Services {
             table: TableServiceServer::new(tables).max_decoding_message_size(max),
             lobby: LobbyServiceServer::new(lobby).max_decoding_message_size(max),
+            admin: AdminServiceServer::new(admin).max_decoding_message_size(max),
             health: HealthServer::new(health).max_decoding_message_size(max),
             reflection: BoxCloneSyncService::new(new),
             old_reflection: BoxCloneSyncService::new(old),
@@ -105,6 +115,7 @@ impl Service<Call> for Routes {
         let answer = match Route::of(&call) {
             Route::Table(_) => self.0.table.clone().call(call),
             Route::Lobby(_) => self.0.lobby.clone().call(call),
+            Route::Admin(_) => self.0.admin.clone().call(call),
             Route::Health(_) => self.0.health.clone().call(call),
             Route::Reflection => self.0.reflection.clone().call(call.map(limited)),
             Route::OldReflection => self.0.old_reflection.clone().call(call.map(limited)),

@@ -1,4 +1,4 @@
-//! The pages at `/`: the built-in web client, or a studio's own folder.
+//! The pages at `/`: the built-in web client, or a studio's own folder. The console is at `/console`.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,9 @@ use tower::ServiceExt;
 use tower_http::services::ServeDir;
 
 use super::Reply;
-use crate::options::Options;
+use crate::options::{Options, STRICT_POLICY};
+
+const CONSOLE: &str = "console";
 
 #[derive(Embed)]
 #[folder = "web"]
@@ -40,16 +42,33 @@ impl Web {
         })
     }
 
-    pub async fn answer(&self, request: Request<()>) -> Reply {
+    pub async fn answer(&self, request: Request<()>, serves_admin: bool) -> Reply {
+        let is_console = request
+            .uri()
+            .path()
+            .trim_start_matches('/')
+            .split('/')
+            .next()
+            == Some(CONSOLE);
         let mut reply = match self.folder.clone() {
-            Some(folder) => {
+            _ if is_console && !serves_admin => {
+                let mut reply = Reply::default();
+                *reply.status_mut() = StatusCode::NOT_FOUND;
+                reply
+            }
+            Some(folder) if !is_console => {
                 let Ok(reply) = folder.oneshot(request).await;
                 reply.map(Body::new)
             }
-            None => from_bundle::<Bundle>(&request).expect("the bundle's headers are valid"),
+            _ => from_bundle::<Bundle>(&request).expect("the bundle's headers are valid"),
+        };
+        // The console holds a service key, so it keeps its policy whatever a studio's pages need.
+        let policy = match is_console {
+            true => HeaderValue::from_static(STRICT_POLICY),
+            false => self.policy.clone(),
         };
         let headers = reply.headers_mut();
-        headers.insert(header::CONTENT_SECURITY_POLICY, self.policy.clone());
+        headers.insert(header::CONTENT_SECURITY_POLICY, policy);
         for (name, value) in [
             // File names carry no version, so a browser must ask whether its copy is current.
             (header::CACHE_CONTROL, "no-cache"),
@@ -71,6 +90,7 @@ fn from_bundle<Files: Embed>(request: &Request<()>) -> http::Result<Reply> {
     }
     let path = match request.uri().path().trim_start_matches('/') {
         "" => "index.html",
+        path if path.trim_end_matches('/') == CONSOLE => "console/index.html",
         path => path,
     };
     let Some(plain) = Files::get(path) else {

@@ -1,6 +1,8 @@
 //! The calls about tables: checked here, decided by the table's engine.
 
 mod backlogs;
+mod erasing;
+mod inspecting;
 mod listing;
 mod moves;
 mod reading;
@@ -23,7 +25,7 @@ pub use self::{
     reading::{HISTORY_LOST, check_from_index, history_lost},
     upkeep::Attendance,
 };
-use crate::{cluster::Engines, limits::Limits, settlement::Settlement};
+use crate::{cluster::Engines, limits::Limits, settlement::Settlement, word_filter::WordFilter};
 
 const MAX_ID_BYTES: usize = 128;
 
@@ -33,6 +35,7 @@ pub struct Tables {
     store: Store,
     pub limits: Arc<Limits>,
     settlement: Arc<Settlement>,
+    words: Arc<WordFilter>,
     pub backlogs: Backlogs,
     /// Ends every stream.
     pub shutdown: CancellationToken,
@@ -44,6 +47,7 @@ impl Tables {
         engines: Engines,
         limits: Arc<Limits>,
         settlement: Arc<Settlement>,
+        words: Arc<WordFilter>,
         shutdown: CancellationToken,
     ) -> Self {
         Self {
@@ -52,6 +56,7 @@ impl Tables {
             store,
             limits,
             settlement,
+            words,
             shutdown,
         }
     }

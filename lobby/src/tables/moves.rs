@@ -138,10 +138,10 @@ impl Tables {
         request: SayRequest,
     ) -> Result<impl Future<Output = Result<SayResponse, Refusal>> + use<>, Refusal> {
         self.limits.chat(caller)?;
-        let line = text::line("text", &request.text, MAX_SAY_CHARS)?;
-        if line.is_empty() {
-            return Err(Refusal::invalid("text", "is required"));
-        }
+        caller.require_voice()?;
+        let line = self
+            .words
+            .mask(text::required_line("text", &request.text, MAX_SAY_CHARS)?);
         let key = idempotency_key("Say", caller.player_id(), &request.request_id)?;
         let (table_id, say) = (TableId(request.table_id), Request::Say(line));
         let call = self.submit(table_id, Some(caller.player_id()), Some(key), say)?;

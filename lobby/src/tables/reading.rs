@@ -57,7 +57,7 @@ impl Tables {
         }
     }
 
-    async fn look(&self, table_id: TableId, look: Look) -> Result<Snapshot, Refusal> {
+    pub(crate) async fn look(&self, table_id: TableId, look: Look) -> Result<Snapshot, Refusal> {
         match self.call(table_id, None, None, Request::Look(look)).await? {
             Answer::Snapshot(snapshot) => Ok((*snapshot).into()),
             _ => Err(unexpected()),
@@ -73,7 +73,15 @@ impl Tables {
         views: bool,
     ) -> Result<(Snapshot, Option<u32>), Refusal> {
         check_id("invite_code", &access.invite_code)?;
-        let snapshot = self.look(table_id, Look { views, step: None }).await?;
+        let snapshot = self
+            .look(
+                table_id,
+                Look {
+                    views,
+                    ..Look::default()
+                },
+            )
+            .await?;
         // Who may not look learns nothing, not even how many events there are.
         let viewer = snapshot.viewer(access)?;
         check_from_index(from_index, &snapshot)?;
@@ -110,6 +118,7 @@ impl Tables {
                     Look {
                         views: true,
                         step: Some(step),
+                        ..Look::default()
                     },
                 )
                 .await?;

@@ -8,7 +8,7 @@ use croupier_proto::{
     time::{self, Millis},
     v1::{
         AddBotRequest, AddBotResponse, BotLevel, CreateTableRequest, CreateTableResponse,
-        JoinTableRequest, JoinTableResponse,
+        JoinTableRequest, JoinTableResponse, TableInfo,
     },
 };
 
@@ -27,11 +27,8 @@ const MAX_TABLE_NAME_CHARS: usize = 64;
 const MAX_OPTIONS_BYTES: usize = 4096;
 
 impl Tables {
-    pub async fn create(
-        &self,
-        caller: &Caller,
-        request: CreateTableRequest,
-    ) -> Result<CreateTableResponse, Refusal> {
+    /// Checks what a lobby can, and fills in the defaults.
+    pub fn new_table(&self, request: CreateTableRequest) -> Result<NewTable, Refusal> {
         if request.options_json.len() > MAX_OPTIONS_BYTES {
             return Err(Refusal::invalid(
                 "options_json",
@@ -44,7 +41,7 @@ impl Tables {
                 format_args!("must be from 0 to {MAX_STAKE}"),
             ));
         }
-        let new = NewTable {
+        Ok(NewTable {
             game: games::find(&self.engines, &request.game)?.game,
             table_name: text::line("table_name", &request.table_name, MAX_TABLE_NAME_CHARS)?,
             slot_count: request.slot_count,
@@ -61,7 +58,27 @@ impl Tables {
             private: request.private,
             stake: request.stake,
             ..NewTable::default()
-        };
+        })
+    }
+
+    /// For a table that has its players, and no creator.
+    pub async fn open(&self, table_id: TableId, new: NewTable) -> Result<TableInfo, Refusal> {
+        let answer = self
+            .call(table_id, None, None, Request::Create(Box::new(new)))
+            .await;
+        match answer.map_err(without_table)? {
+            Answer::Snapshot(snapshot) => Ok(*snapshot.info.ok_or_else(unexpected)?),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn create(
+        &self,
+        caller: &Caller,
+        request: CreateTableRequest,
+    ) -> Result<CreateTableResponse, Refusal> {
+        let new = self.new_table(request.clone())?;
+        self.words.check("table_name", &new.table_name)?;
         // The id follows from the request, so a retry finds the table that the first try made.
         let player_id = caller.player_id();
         let table_id =

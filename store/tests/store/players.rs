@@ -66,10 +66,14 @@ async fn of_many_who_race_for_a_name_one_gets_it(database: Database) {
 async fn guests_share_names_but_cannot_take_a_registered_one(database: Database) {
     let store = &database.store;
     let guests = [guest(store).await, guest(store).await];
-    assert_eq!(
-        store.guests_named(&name("Guest")).await.unwrap(),
-        [guests[1], guests[0]]
-    );
+    let found = store
+        .accounts_named(&name("Guest").key, None, 10, 0)
+        .await
+        .unwrap();
+    let ids = found
+        .into_iter()
+        .map(|account| account.player.unwrap().player_id);
+    assert_eq!(Vec::from_iter(ids), guests.map(|id| id.0));
     assert!(
         store
             .login(Lookup::ByName(&name("Guest")))
@@ -236,11 +240,9 @@ async fn a_key_outlasts_sweeps_until_it_is_revoked(database: Database) {
         store.delete_expired_sessions(i64::MAX - 1).await.unwrap(),
         0
     );
-    let listed = store.api_keys().await.unwrap().remove(0);
-    assert_eq!(
-        (listed.hash, &*listed.label, listed.created_at),
-        (key.hash, "night shift", 5)
-    );
+    let listed = store.key_by_hash(key.hash).await.unwrap().unwrap();
+    assert_eq!((&*listed.name, &*listed.label), ("Bot", "night shift"));
+    assert_eq!(store.keys(None, 10).await.unwrap(), [listed]);
     store.end_session(&key.hash).await.unwrap();
     assert_eq!(database.number("SELECT count(*) FROM api_keys").await, 0);
 }

@@ -10,7 +10,7 @@ use croupier_proto::{
 use croupier_store::Writes;
 use prost::Message;
 
-use super::{LinkId, queries::Tenure};
+use super::{LinkId, erasing::EraseOrder, queries::Tenure};
 
 const MAX_BYTES: usize = 2 << 20;
 const MAX_OUTPUTS: usize = 4_000;
@@ -37,6 +37,8 @@ pub struct Batch {
     outputs: Vec<Output>,
     /// The tables whose staked step may be committed once this batch is in.
     pub staked: Vec<Tenure>,
+    /// The erasures that may go on once this batch is in.
+    pub erasures: Vec<EraseOrder>,
     /// The epochs of which this batch holds the last writes.
     pub releases: Vec<(Shard, Epoch)>,
 }
@@ -95,6 +97,7 @@ impl Batch {
         self.writes.is_empty()
             && self.outputs.is_empty()
             && self.staked.is_empty()
+            && self.erasures.is_empty()
             && self.releases.is_empty()
     }
 

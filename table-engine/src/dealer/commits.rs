@@ -78,7 +78,7 @@ impl Dealer {
     }
 
     /// A shard whose writes did not surely land starts its next epoch from the store.
-    fn give_up_uncertain_shards(
+    pub(super) fn give_up_uncertain_shards(
         &mut self,
         epochs: &ByShard<Option<Epoch>>,
         held: Result<ShardSet>,
@@ -111,6 +111,9 @@ impl Dealer {
         for table in batch.staked {
             self.commit_staked(table);
         }
+        for order in batch.erasures {
+            self.erase_part(order);
+        }
     }
 
     /// `chips` are negative for a stake.
@@ -122,6 +125,7 @@ impl Dealer {
         mut done: Box<Done>,
     ) {
         let (table_id, time, mut writes) = (table.table_id, self.now, Writes::default());
+        writes.webhooks = self.webhooks(table_id, &done);
         let resident = self.tables.resident(table_id);
         resident.write(table_id, &mut done, &mut writes, time);
         resident.cached_in = None;
@@ -177,6 +181,6 @@ impl Dealer {
     }
 }
 
-fn only(table: Tenure) -> ByShard<Option<Epoch>> {
+pub fn only(table: Tenure) -> ByShard<Option<Epoch>> {
     ByShard::from_fn(|shard| (shard == table.table_id.shard()).then_some(table.epoch))
 }

@@ -3,8 +3,8 @@
 use croupier_proto::{
     Reason, Refusal, TableId,
     link::call::Request,
-    time::Millis,
-    v1::{BotLevel, TableStatus},
+    time::{Millis, timestamp},
+    v1::{self, BotLevel, TableStatus},
 };
 use croupier_table::{GAME_FAILED, LoadError, Table};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Dealer,
     queries::Tenure,
+    resident::Resident,
     work::{Caller, Progress, Purpose, Tag},
 };
 use crate::{
@@ -24,6 +25,7 @@ use crate::{
 
 const REMEMBER_FOR: Millis = 24 * 3_600_000;
 const MAX_REMEMBERED: usize = 100_000;
+const MAX_MESSAGE_CHARS: usize = 4_000;
 
 /// The faults that a table has survived. Each is logged once, and is then avoided if it can be.
 #[derive(Clone, Copy, Default)]
@@ -120,6 +122,7 @@ impl Dealer {
             fault,
             "its table is aborted, unless it has ended",
         );
+        self.record_fault(&assignment, fault);
         if fault.phase() == Phase::Views {
             self.flaws.note(table_id, self.now).views_fail = true;
         } else if !matches!(status, None | Some(TableStatus::Waiting)) {
@@ -129,6 +132,31 @@ impl Dealer {
         // before its last view fails, or the seats that were taken before its start fails.
         (assignment.job.is_degraded, assignment.cached_in) = (true, None);
         self.start(assignment)
+    }
+
+    /// Stores it for the studio's staff, unless it has kept the table from being made.
+    fn record_fault(&mut self, assignment: &Assignment<Tag>, fault: &Fault) {
+        let table_id = assignment.tag.table.table_id;
+        let Some(Resident { game, record, .. }) = self.tables.find(table_id) else {
+            return;
+        };
+        let stage = croupier_table::stored_stage(&record.settings, &record.state);
+        let row = v1::GameFault {
+            table_id: table_id.0,
+            game: game.to_string(),
+            cause: fault.cause().name().to_owned(),
+            during: activity(assignment, fault, &stage).to_owned(),
+            stage,
+            detail: fault.detail.clone(),
+            message: fault
+                .secret_detail
+                .chars()
+                .take(MAX_MESSAGE_CHARS)
+                .collect(),
+            time: Some(timestamp(self.now)),
+        };
+        self.batches.open.writes.faults.push((self.now, row));
+        self.confirm_tenure(table_id);
     }
 
     pub(super) fn abort_after_fault(&mut self, assignment: Assignment<Tag>) -> Progress {

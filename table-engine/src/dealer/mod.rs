@@ -16,6 +16,7 @@
 mod batch;
 mod bot_turns;
 mod commits;
+mod erasing;
 mod faults;
 mod loader;
 mod loading;
@@ -27,6 +28,7 @@ mod resident;
 mod shards;
 mod tables;
 mod watchers;
+mod webhooks;
 mod work;
 
 use std::{collections::BTreeSet, mem};
@@ -103,6 +105,8 @@ pub struct Dealer {
     flaws: Flaws,
     batches: Batches,
     packer: Packer,
+    /// False only once a lobby has said that there is no receiver.
+    may_have_webhooks: bool,
 }
 
 impl Dealer {
@@ -122,6 +126,7 @@ impl Dealer {
             flaws: Flaws::default(),
             batches: Batches::default(),
             packer: Packer::default(),
+            may_have_webhooks: true,
             settings,
         }
     }
@@ -191,6 +196,7 @@ impl Dealer {
             self.end_outage();
         }
         self.links.insert(link);
+        self.may_have_webhooks = true;
         self.effects
             .push(Effect::Send(link, self.shards.announcement()));
         self.note_service();
@@ -209,6 +215,7 @@ impl Dealer {
         if !self.links.contains(&link) {
             return;
         }
+        self.may_have_webhooks = !request.no_webhooks;
         if request.nudge {
             self.effects.push(Effect::Keeper(lease::Input::Nudge));
         }
@@ -228,6 +235,7 @@ impl Dealer {
             Outcome::Due(found) => self.loader.on_due(found),
             Outcome::Loaded(found) => self.on_loaded(found),
             Outcome::Summary(table, found) => self.on_summary(table, found),
+            Outcome::Erased(order, erased) => self.on_erased(order, erased),
             Outcome::Packed => self.packer.on_packed(),
         }
     }

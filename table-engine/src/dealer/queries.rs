@@ -8,6 +8,9 @@ use croupier_store::{
 };
 use tokio::sync::{Mutex, Semaphore};
 
+use super::erasing;
+pub use super::erasing::{EraseOrder, Erased};
+
 /// A table under one epoch of its shard. What was begun under an earlier one is out of date.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Tenure {
@@ -26,6 +29,7 @@ pub enum Query {
     Load(Vec<TableId>),
     Summary(Tenure),
     Pack(ShardSet),
+    Erase(EraseOrder, Box<Fence>),
 }
 
 pub type LoadedTables = Vec<(TableId, Result<StoredTable>)>;
@@ -40,6 +44,7 @@ pub enum Outcome {
     Loaded(Option<LoadedTables>),
     Summary(Tenure, Option<Option<Box<TableSummary>>>),
     Packed,
+    Erased(EraseOrder, Erased),
 }
 
 /// Runs queries on a store.
@@ -48,6 +53,8 @@ pub struct Executor {
     committer: Mutex<Committer>,
     /// Each staked commit is a transaction, and together they must not crowd out the group commit.
     staked_commits: Semaphore,
+    /// Erasures take turns in the store anyway, and would each hold a connection while they wait.
+    erasing: Mutex<()>,
 }
 
 impl Executor {
@@ -59,6 +66,7 @@ impl Executor {
         Arc::new(Self {
             committer: Mutex::new(Committer::new(store.clone())),
             staked_commits: Semaphore::new(at_once),
+            erasing: Mutex::default(),
             store,
         })
     }
@@ -84,6 +92,10 @@ impl Executor {
             Query::Summary(table) => {
                 let found = read(store.table_summary(table.table_id).await);
                 Outcome::Summary(table, found.map(|summary| summary.map(Box::new)))
+            }
+            Query::Erase(order, fence) => {
+                let _turn = self.erasing.lock().await;
+                Outcome::Erased(order, erasing::run(store, order, &fence).await)
             }
             Query::Pack(shards) => {
                 pack(store, shards).await;

@@ -99,6 +99,8 @@ impl Dealer {
             self.tables.set_state(table_id, State::Loaded(resident));
         }
         if done.step.is_some() || done.row().is_some() {
+            let webhooks = self.webhooks(table_id, &done);
+            self.batches.open.writes.webhooks.extend(webhooks);
             let resident = self.tables.resident(table_id);
             resident.last_batch = Some(self.batches.open_number());
             let batch = &mut self.batches.open;

@@ -70,11 +70,17 @@ impl Watchers {
         watched.map(|(&table_id, _)| ending(table_id)).collect()
     }
 
+    pub fn is_present(&self, table_id: TableId, player_id: i64) -> bool {
+        let mut watchers = self.of(table_id).iter();
+        watchers.any(|watcher| watcher.present.contains(&player_id))
+    }
+
     pub fn mark_present(&self, info: &mut TableInfo) {
-        let watchers = self.of(TableId(info.table_id));
+        let table_id = TableId(info.table_id);
         for slot in &mut info.slots {
-            let mut present = watchers.iter().flat_map(|watcher| &watcher.present);
-            slot.present = present.any(|&player_id| slot.player_id == Some(player_id));
+            slot.present = slot
+                .player_id
+                .is_some_and(|id| self.is_present(table_id, id));
         }
     }
 

@@ -1,5 +1,7 @@
 //! The way in: a call, a watch or a timer waits for its table, and becomes a job for a worker.
 
+use std::ops::ControlFlow;
+
 use croupier_proto::{
     PlayerId, Refusal, TableId,
     link::{Call, Empty, Watch, call::Request, reply::Answer},
@@ -147,6 +149,10 @@ impl Dealer {
             .tenure(table_id)
             .expect("a known table's shard is served");
         let outage = self.shards.last_outage(table_id.shard());
+        let work = match self.begin_on_records(table, work) {
+            ControlFlow::Break(progress) => return progress,
+            ControlFlow::Continue(work) => work,
+        };
         let resident = match self.tables.state(table_id) {
             Some(State::Loaded(resident)) => resident,
             Some(State::Unreadable { .. }) => return self.begin_at_unreadable(table, work),
@@ -309,7 +315,8 @@ impl Dealer {
         self.start(assignment)
     }
 
-    pub(super) fn start(&mut self, assignment: Assignment<Tag>) -> Progress {
+    pub(super) fn start(&mut self, mut assignment: Assignment<Tag>) -> Progress {
+        assignment.job.wants_turns = self.may_have_webhooks;
         self.pool.submit(assignment, self.now);
         Progress::Begun
     }

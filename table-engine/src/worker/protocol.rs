@@ -75,6 +75,9 @@ pub struct Job {
     /// place of being started.
     #[prost(bool, tag = "14")]
     pub is_degraded: bool,
+    /// There may be a receiver of webhooks, so the report lists the turns that open.
+    #[prost(bool, tag = "40")]
+    pub wants_turns: bool,
     #[prost(message, required, tag = "15")]
     pub terms: Terms,
 }
@@ -338,6 +341,35 @@ pub struct Extras {
     /// A slip of the game's that play survives.
     #[prost(string, optional, tag = "6")]
     pub warning: Option<String>,
+    #[prost(message, repeated, tag = "40")]
+    pub turns: Vec<Turn>,
+}
+
+/// A decision that waits for a player. It may have been reported before.
+#[derive(Clone, Copy, Message)]
+pub struct Turn {
+    #[prost(uint32, tag = "1")]
+    pub slot: u32,
+    #[prost(int64, tag = "2")]
+    pub player_id: i64,
+    #[prost(uint64, tag = "3")]
+    pub decision_id: u64,
+    #[prost(int64, tag = "4")]
+    pub opened: Millis,
+    #[prost(int64, tag = "5")]
+    pub deadline: Millis,
+}
+
+impl From<croupier_table::OpenTurn> for Turn {
+    fn from(turn: croupier_table::OpenTurn) -> Self {
+        Self {
+            slot: turn.slot,
+            player_id: turn.player_id.0,
+            decision_id: turn.decision_id,
+            opened: turn.opened,
+            deadline: turn.deadline,
+        }
+    }
 }
 
 #[derive(Message)]

@@ -104,6 +104,11 @@ impl Context<'_> {
         };
         let outcome = match &call.request {
             Some(Request::Create(_)) => Ok(answered(self.look(table, false))),
+            Some(Request::Look(look)) if look.all_slots && !self.job.is_degraded => {
+                let mut snapshot = self.snapshot(table, true);
+                snapshot.views = table.views_of_all_slots();
+                Ok(answered(Answer::Snapshot(Box::new(snapshot))))
+            }
             Some(Request::Look(look)) => Ok(answered(self.look(table, look.views))),
             Some(Request::BuildMove(prefix)) => (table.build_move(player_id, &prefix.keys))
                 .map(Answer::Prompt)
@@ -141,7 +146,15 @@ impl Context<'_> {
         let Step { events, state, .. } = effects.step.unwrap_or_default();
         let has_row =
             effects.info_changed || self.job.wants_row || self.job.is_parked && step.is_some();
+        let turns: Vec<_> = match self.job.wants_turns && step.is_some() {
+            true => table
+                .open_turns(effects.decisions_changed)
+                .map(Into::into)
+                .collect(),
+            false => Vec::new(),
+        };
         let has_extras = has_row
+            || !turns.is_empty()
             || effects.transfer.is_some()
             || effects.outcome.is_some()
             || effects.warning.is_some()
@@ -169,6 +182,7 @@ impl Context<'_> {
                 .collect(),
             rematch: None,
             warning: effects.warning,
+            turns,
         });
         let update = (step.is_some() && interest != Interest::Unspecified).then(|| {
             let (info, views) = (effects.info_changed, interest == Interest::Views);

@@ -51,7 +51,7 @@ impl ServerEvent<'_> {
             slot_index: slot.map(|slot| slot as u32),
             time_ms: now,
             public_json: serde_json::to_string(self).expect("events are plain data"),
-            secrets: Vec::new(),
+            ..stored::Event::default()
         }
     }
 
@@ -77,6 +77,7 @@ pub(crate) fn from_game(event: croupier_rules::Event, now: Millis) -> stored::Ev
         time_ms: now,
         public_json: event.public_json,
         secrets: secrets(event.secrets),
+        ..stored::Event::default()
     }
 }
 

@@ -14,6 +14,7 @@ mod change;
 mod departures;
 mod drivers;
 mod ending;
+mod erasure;
 mod events;
 mod flow;
 mod from_info;
@@ -21,6 +22,7 @@ mod holders;
 mod host;
 mod idempotency;
 mod moves;
+mod oversight;
 mod rating;
 mod record;
 mod rematch;
@@ -40,6 +42,8 @@ pub use api::{BotDecision, Effects, Input, LoadError, Opening, Secrets, describe
 pub use change::GAME_FAILED;
 pub use croupier_proto::time::Millis;
 pub use croupier_rules::Catalog;
+pub use erasure::Eraser;
+pub use oversight::{OpenTurn, stored_game_state};
 pub use record::{plain_state, stored_game, stored_stage};
 
 use settings::Settings;

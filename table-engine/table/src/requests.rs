@@ -3,7 +3,7 @@
 use croupier_proto::link::{Call, call::Request};
 use croupier_proto::time::Millis;
 use croupier_proto::v1::BotLevel;
-use croupier_proto::{IdempotencyKey, PlayerId, Refusal, TableId};
+use croupier_proto::{ERASED_NAME, IdempotencyKey, PlayerId, Reason, Refusal, TableId};
 
 use crate::{Effects, Input, Table};
 
@@ -20,7 +20,33 @@ impl Table {
             .and_then(|request| input(request, PlayerId(call.player_id), new_table_id));
         let unknown = || Refusal::unavailable("the table's engine is too old for this call");
         let key = IdempotencyKey::from_field(call.idempotency_key);
-        self.apply(input.ok_or_else(unknown)?, key, now)
+        match input.ok_or_else(unknown)? {
+            line @ Input::Say { player_id, .. } => self.chat(player_id, line, key, now),
+            input => self.apply(input, key, now),
+        }
+    }
+
+    /// Marks the line as its player's, for those who have blocked them.
+    fn chat(
+        &mut self,
+        player_id: PlayerId,
+        line: Input,
+        key: Option<IdempotencyKey>,
+        now: Millis,
+    ) -> Result<Effects, Refusal> {
+        let slot = self.state.slot_of(player_id)?;
+        // A lobby that has not yet heard of an erasure must not undo it.
+        if (self.state.seats[slot].person.as_ref()).is_some_and(|person| person.name == ERASED_NAME)
+        {
+            return Err(Refusal::new(Reason::Forbidden, "this player is deleted"));
+        }
+        let mut effects = self.apply(line, key, now)?;
+        let events = effects.step.iter_mut().flat_map(|step| &mut step.events);
+        for event in events.filter(|event| event.is_line() && event.slot_index == Some(slot as u32))
+        {
+            event.speaker_id = player_id.0;
+        }
+        Ok(effects)
     }
 }
 
@@ -70,5 +96,6 @@ fn input(request: Request, player_id: PlayerId, new_table_id: Option<TableId>) -
         Request::Create(_) | Request::Look(_) | Request::BuildMove(_) | Request::ListMoves(_) => {
             return None;
         }
+        Request::Erase(_) | Request::ReadState(_) => return None,
     })
 }

@@ -83,11 +83,11 @@ impl Change<'_> {
         self.touch_info();
         self.expire_at(expires_at);
         let bots: Vec<v1::BotLevel> = new.bots().collect();
-        let order: Vec<Slot> = match new.rematch_of {
-            Some(_) => (new.slots.iter().skip(new.invited.len()))
+        let order: Vec<Slot> = match new.slots.is_empty() {
+            false => (new.slots.iter().skip(new.invited.len()))
                 .map(|&slot| slot as Slot)
                 .collect(),
-            None => self.table.free_slots().collect(),
+            true => self.table.free_slots().collect(),
         };
         let mut order = order.into_iter();
         for (player, slot) in new.players.into_iter().zip(&mut order) {

@@ -24,6 +24,31 @@ fn with_bug(kind: &str, route: &str) -> CreateTableRequest {
     table_of("faulty", &options.to_string())
 }
 
+#[tokio::test]
+async fn staff_see_a_faulty_table_with_its_error() {
+    let database = Database::sqlite();
+    let server = faulty(serve(&database), 1).start().await;
+    let backend = Backend::of(&database, &server).await;
+    let players = server.guests(2).await;
+    let table_id = seat(&players, with_bug("panic", "setup")).await;
+    players[0].event(table_id, "table_aborted").await;
+
+    let listed = &backend.ok("ListFaults", serde_json::json!({})).await["faults"][0];
+    assert_eq!(
+        (id(&listed["tableId"]), &listed["cause"], &listed["during"]),
+        (table_id, &"panic".into(), &"setup".into())
+    );
+    assert!(
+        listed["detail"].as_str().unwrap().contains("faulty.rs"),
+        "{listed}"
+    );
+    assert_eq!(listed["message"], Value::Null);
+    let inspected = backend
+        .ok("InspectTable", serde_json::json!({"table_id": table_id}))
+        .await;
+    assert_eq!(inspected["fault"]["message"], "a secret in setup");
+}
+
 fn logged(server: &Process, start: &str) -> Vec<Value> {
     let lines: Vec<Value> = {
         let log = server.log();

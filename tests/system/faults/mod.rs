@@ -50,4 +50,5 @@ async fn no_fault_loses_a_move_a_chip_or_a_game() {
     for node in site.engines.iter_mut().chain(&mut site.lobbies) {
         node.process.ready().await;
     }
+    site.receiver.expect_every_result(&database).await;
 }

@@ -6,6 +6,7 @@ pub struct Site {
     pub lobbies: Vec<Node>,
     pub engines: Vec<Node>,
     pub postgres: Postgres,
+    pub receiver: Receiver,
 }
 
 pub struct Node {
@@ -22,12 +23,15 @@ impl Site {
             lobbies: Vec::new(),
             engines: Vec::new(),
             postgres,
+            receiver: Receiver::start().await,
         };
         for _ in 0..3 {
             site.add_engine().await;
         }
         for _ in 0..2 {
-            let node = site.start_node(|database, _| lobby(database)).await;
+            let node = site
+                .start_node(|database, _| site.receiver.on(lobby(database)))
+                .await;
             site.lobbies.push(node);
         }
         site

@@ -31,6 +31,7 @@ macro_rules! on_postgres {
     )*};
 }
 
+mod backend;
 mod certificates;
 mod child;
 mod cluster;
@@ -44,10 +45,12 @@ mod port;
 mod postgres;
 mod process;
 mod proxy;
+mod receiver;
 mod refusals;
 mod socket;
 mod wait;
 
+pub use backend::{Backend, id};
 pub use certificates::Certificates;
 pub use cluster::{Cluster, SECRET, engine, lobby};
 pub use croupier_proto::{time, v1::*};
@@ -61,6 +64,7 @@ pub use port::Port;
 pub use postgres::{Postgres, postgres_programs};
 pub use process::Process;
 pub use proxy::{GROUP_COMMIT, Proxy, Trap};
+pub use receiver::{Receiver, WEBHOOK_SECRET};
 pub use refusals::{invalid, refused};
 pub use socket::Socket;
 pub use wait::{PATIENCE, in_time, next, soon, until, until_some};

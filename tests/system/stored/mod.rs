@@ -24,6 +24,11 @@ on_both!(
     what_this_release_writes_makes_a_fixture,
 );
 
+/// A copy of a database that release 0.1 wrote, on the back end that `like` is on.
+pub async fn format_1(like: &Database) -> Database {
+    Fixture::new(&stored(1), like).restore().await.0
+}
+
 fn stored(format: i64) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/stored/format-{format}"))
 }

@@ -1,0 +1,119 @@
+//! The job that takes erased players off their tables, and out of every table's history.
+//!
+//! All that is left to do is in the database, so any lobby can go on where another has stopped. A
+//! second pass comes once every lobby has heard of the erasure, and the player's last calls have landed.
+
+use std::time::Duration;
+
+use croupier_proto::{
+    PlayerId, Refusal, TableId,
+    link::{Dismiss, Empty, call::Request},
+    time,
+};
+use croupier_store::{
+    Result, background::Pending, departures::SECOND_PASS_AFTER, erasures::Erasure,
+};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::Tables;
+
+const PLAYERS_AT_ONCE: usize = 4;
+const TABLES_AT_ONCE: usize = 4;
+const TABLES_A_PAGE: i64 = 100;
+
+impl Tables {
+    pub async fn erase_players(&self, pending: Pending) -> Result<()> {
+        let now = time::now();
+        if pending.erasure.is_none_or(|due| due > now) {
+            return Ok(());
+        }
+        let erasures = self
+            .store
+            .take_erasures(now, now + SECOND_PASS_AFTER)
+            .await?;
+        let passes = stream::iter(erasures).for_each_concurrent(PLAYERS_AT_ONCE, |erasure| async move {
+            if let Err(refusal) = self.erase(erasure).await {
+                tracing::warn!(player_id = erasure.player_id.0, %refusal, "an erasure will be tried again");
+            }
+        });
+        // By then they are due again, and those that have come meanwhile get their turn first.
+        let _ = tokio::time::timeout(Duration::from_millis(SECOND_PASS_AFTER as u64), passes).await;
+        Ok(())
+    }
+
+    async fn erase(
+        &self,
+        Erasure {
+            player_id,
+            erased_at,
+        }: Erasure,
+    ) -> Result<(), Refusal> {
+        let is_second_pass = time::now() >= erased_at + SECOND_PASS_AFTER;
+        self.store.erase_remains(player_id).await?;
+        self.give_up_seats(player_id).await?;
+        loop {
+            let knows_all = self.store.trace_old_tables().await?;
+            while self.erase_a_part_of_each_table(player_id).await? {}
+            if knows_all {
+                break;
+            }
+        }
+        if is_second_pass {
+            self.store.finish_erasure(player_id).await?;
+        }
+        Ok(())
+    }
+
+    /// Resigning comes first, so that no rival loses a game or a stake to the AI of a player who is gone.
+    async fn give_up_seats(&self, player_id: PlayerId) -> Result<(), Refusal> {
+        for dismissal in self.store.dismissals(&[player_id], time::now()).await? {
+            for request in [
+                Request::Resign(Empty {}),
+                Request::Dismiss(Dismiss { for_good: true }),
+            ] {
+                let answer = self
+                    .call(dismissal.table_id, Some(player_id), None, request)
+                    .await;
+                answer
+                    .err()
+                    .filter(Refusal::is_outage)
+                    .map_or(Ok(()), Err)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives whether that has got anywhere.
+    async fn erase_a_part_of_each_table(&self, player_id: PlayerId) -> Result<bool, Refusal> {
+        let (mut after, mut has_advanced) = (None, false);
+        loop {
+            let tables = self
+                .store
+                .traced_tables(player_id, false, after, TABLES_A_PAGE)
+                .await?;
+            let Some(&last) = tables.last() else {
+                return Ok(has_advanced);
+            };
+            let parts = stream::iter(tables).map(|table_id| self.erase_part(table_id, player_id));
+            let advances: Vec<bool> = parts.buffer_unordered(TABLES_AT_ONCE).try_collect().await?;
+            (after, has_advanced) = (Some(last), has_advanced || advances.contains(&true));
+        }
+    }
+
+    /// A table that is refused holds up no other, and is tried again in the next pass.
+    async fn erase_part(&self, table_id: TableId, player_id: PlayerId) -> Result<bool, Refusal> {
+        match self
+            .call(table_id, Some(player_id), None, Request::Erase(Empty {}))
+            .await
+        {
+            Ok(_) => return Ok(true),
+            Err(refusal) if refusal.is_not_found() => {
+                self.store.drop_trace(table_id, player_id).await?
+            }
+            Err(refusal) => {
+                tracing::warn!(table_id = table_id.0, player_id = player_id.0, %refusal, "cannot erase a player from a table yet");
+            }
+        }
+        Ok(false)
+    }
+}
