@@ -8,8 +8,14 @@ use crate::{link, stored};
 /// A [`stored::Step`], with what the store needs to know of it.
 #[derive(Message)]
 pub struct EncodedStep {
+    /// All but its state.
     #[prost(bytes = "bytes", tag = "1")]
     bytes: Bytes,
+    /// Its `state` or its `difference`.
+    #[prost(bytes = "bytes", tag = "4")]
+    pub state: Bytes,
+    #[prost(bool, tag = "5")]
+    pub is_difference: bool,
     #[prost(uint64, tag = "2")]
     pub next_index: u64,
     #[prost(bool, tag = "3")]
@@ -19,9 +25,13 @@ pub struct EncodedStep {
     pub joiners: Vec<i64>,
 }
 
-impl From<&stored::Step> for EncodedStep {
-    fn from(step: &stored::Step) -> Self {
+impl EncodedStep {
+    /// Takes the state out of `step`.
+    pub fn new(step: &mut stored::Step) -> Self {
+        let (state, is_difference) = step.take_state();
         Self {
+            state: state.into(),
+            is_difference,
             bytes: step.encode_to_vec().into(),
             next_index: step.next_index(),
             unattended: step.unattended,
@@ -32,10 +42,8 @@ impl From<&stored::Step> for EncodedStep {
                 .collect(),
         }
     }
-}
 
-impl EncodedStep {
-    /// Encodes a [`stored::Steps`] that holds this step alone.
+    /// Encodes a [`stored::Steps`] that holds this step alone, without its state.
     pub fn to_row(&self, number: i64) -> Vec<u8> {
         #[derive(Message)]
         struct Steps {
@@ -109,13 +117,13 @@ mod tests {
 
     #[test]
     fn a_row_is_encoded_as_if_its_step_had_been_decoded() {
-        let step = stored::Step {
+        let mut step = stored::Step {
             first_index: 7,
             events: vec![stored::Event::default(); 2],
             state: b"state".to_vec(),
             ..Default::default()
         };
-        let row = EncodedStep::from(&step).to_row(5);
+        let row = EncodedStep::new(&mut step).to_row(5);
         let steps = stored::Steps {
             steps: vec![step],
             number: 5,

@@ -27,6 +27,14 @@ impl stored::Step {
     pub fn next_index(&self) -> u64 {
         self.first_index + self.events.len() as u64
     }
+
+    /// Gives its `state` or its `difference`, and whether it is the difference.
+    pub fn take_state(&mut self) -> (Vec<u8>, bool) {
+        match self.difference.is_empty() {
+            true => (std::mem::take(&mut self.state), false),
+            false => (std::mem::take(&mut self.difference), true),
+        }
+    }
 }
 
 impl v1::Event {

@@ -150,6 +150,7 @@ impl Store {
                 for table in [
                     "slots",
                     "steps",
+                    "packs",
                     "rating_changes",
                     "traces",
                     "faults",

@@ -19,6 +19,7 @@ pub mod departures;
 pub mod erasures;
 mod error;
 mod gather;
+mod history_row;
 mod insert;
 mod keys;
 mod leases;

@@ -1,4 +1,5 @@
-//! Migrations only add, since two releases share a database during a deploy.
+//! Two releases share a database during a deploy, so a migration should only add. One that does more
+//! names its own format as the oldest, and is refused while an older engine runs.
 //!
 //! sqlx's migrator does not fit: it has no notion of which older binaries may still run, and it
 //! takes no lock on SQLite.
@@ -28,9 +29,10 @@ const MIGRATIONS: &[Migration] = &[
         ],
     },
     Migration {
-        oldest_binary: 1,
+        oldest_binary: 2,
         scripts: &[
             include_str!("../migrations/0002_backend.sql"),
+            include_str!("../migrations/0002_steps.sql"),
             include_str!("../migrations/0002_engines.sql"),
             include_str!("../migrations/0002_fair_play.sql"),
         ],
@@ -48,6 +50,8 @@ const POSTGRES_LOCK: &str = "SET LOCAL statement_timeout = 0; \
 /// PostgreSQL's codes for a lock that was not had in time, and for a deadlock.
 const LOCKED_OUT: &[&str] = &["55P03", "40P01"];
 const PAUSE_WHEN_LOCKED_OUT: Duration = Duration::from_secs(2);
+/// An engine with the default lease beats a dozen times in this.
+const WATCH_ENGINES_FOR: Duration = Duration::from_secs(3);
 const HISTORY: &str =
     "CREATE TABLE migrations (version BIGINT PRIMARY KEY, oldest_binary BIGINT NOT NULL)";
 /// Fails on a file that is read-only, which would otherwise show only once the server runs.
@@ -67,6 +71,7 @@ impl Store {
     }
 
     pub(crate) async fn migrate(&self) -> Result<()> {
+        self.refuse_beside_older_engines().await?;
         loop {
             let outcome = tokio::select! {
                 outcome = self.try_to_migrate() => outcome,
@@ -79,6 +84,31 @@ impl Store {
                 }
                 outcome => return outcome,
             }
+        }
+    }
+
+    async fn refuse_beside_older_engines(&self) -> Result<()> {
+        let beats = async || {
+            let mut connection = self.reader().acquire().await.ok()?;
+            // Migrating reports a database that cannot be read, and sets up one that is new.
+            let applied = applied_version(&mut connection).await.ok()?;
+            let due = MIGRATIONS.get(applied as usize..)?;
+            due.iter().find(|next| next.oldest_binary > applied)?;
+            let beats = sqlx::query_scalar("SELECT CAST(sum(beat) AS BIGINT) FROM engines");
+            let beats: Option<i64> = beats.fetch_one(&mut *connection).await.ok()?;
+            beats
+        };
+        let Some(before) = beats().await else {
+            return Ok(());
+        };
+        tokio::time::sleep(WATCH_ENGINES_FOR).await;
+        match beats().await {
+            Some(after) if after != before => Err(Error::Setup(
+                "an older release of Croupier is running on this database, and cannot run beside \
+                 this one: stop all of its servers first"
+                    .into(),
+            )),
+            _ => Ok(()),
         }
     }
 

@@ -1,29 +1,24 @@
 //! Compressing the steps of ended tables, which differ little from one to the next.
 //!
-//! A *run* of consecutive steps becomes one row. A table's last step stays as it is, since loading
-//! the table reads it. Readers see the same history throughout.
+//! A *run* of consecutive rows of `steps` becomes one row of `packs`. It never parts a difference from
+//! its whole state. Readers see the same history throughout.
 
 use std::collections::BTreeSet;
 
-use croupier_proto::{SHARDS, ShardSet, TableId, stored::Steps};
-use prost::Message;
+use croupier_proto::{SHARDS, ShardSet, TableId};
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
     Backend, Error, Result, Store, bounded,
-    insert::{Column, Insert},
+    history_row::{self, Columns, HistoryRow},
     lists::integer_rows,
-    steps::expand,
     writes::TO_PACK,
 };
 
 const EVENTS_PER_RUN: i64 = 500;
-const COMPRESSION_LEVEL: i32 = 3;
 /// A batch may hold this much for each table that its size allows.
 const STEPS_PER_TABLE: i64 = 32;
 const BYTES_PER_TABLE: i64 = 16 << 10;
-/// The tag of [`Steps::packed`], with which a packed row begins.
-pub(crate) const PACKED_TAG: &[u8] = &[0x12];
 
 const REWRITES: &str = "SELECT value FROM counters WHERE name = 'rewrites'";
 const RUN_COLUMNS: &[&str] = &["id", "first_index", "last_index", "first_step", "last_step"];
@@ -41,11 +36,8 @@ struct PackedRun {
     run: Run,
     /// How many rows it replaces.
     rows: u64,
-    data: Vec<u8>,
+    row: HistoryRow,
 }
-
-/// A row of `steps`, after the position of its run in the batch.
-type StepRow = (i64, i64, Vec<u8>);
 
 impl Store {
     /// Packs one batch of the ended tables in these shards. Gives whether to call again at once.
@@ -58,7 +50,7 @@ impl Store {
             let rewrites = bounded(sqlx::query_scalar(REWRITES).fetch_one(&self.reader())).await?;
             let (runs, unfinished) = self.plan_runs(&tables, size as i64).await?;
             let rows = self.read_runs(&runs).await?;
-            let packing = tokio::task::spawn_blocking(move || pack_runs(runs, &rows)).await;
+            let packing = tokio::task::spawn_blocking(move || pack_runs(runs, rows)).await;
             let (packed, damaged) = packing.map_err(|panic| Error::Corrupt(panic.to_string()))?;
             let tables: Vec<TableId> = tables.into_iter().map(|(id, _)| id).collect();
             let is_done = |id: &&TableId| damaged.contains(id) || !unfinished.contains(id);
@@ -88,19 +80,24 @@ impl Store {
         tables: &[(TableId, i64)],
         size: i64,
     ) -> Result<(Vec<Run>, BTreeSet<TableId>)> {
-        let plain = "steps WHERE table_id = id AND number < last_step AND substr(data, 1, 1) <> $2";
+        let so_far = "OVER (PARTITION BY id ORDER BY number ROWS UNBOUNDED PRECEDING)";
+        let at_whole =
+            |value| format!("max(CASE WHEN is_difference = 0 THEN {value} END) {so_far}");
+        let bytes = "length(events) + coalesce(length(state), 0)";
         let query = sqlx::query_as::<_, (i64, i64, i64, i64, i64, i64)>(AssertSqlSafe(format!(
-            "{} SELECT id, min(next_index), min(number), max(next_index), max(number), sum(bytes) \
-             FROM (SELECT id, next_index, number, length(data) AS bytes, sum(length(data)) \
-             OVER (PARTITION BY id ORDER BY number ROWS UNBOUNDED PRECEDING) AS bytes_so_far \
-             FROM batch {}) AS sized \
-             GROUP BY id, next_index / {EVENTS_PER_RUN}, bytes_so_far / $3 ORDER BY id, min(number)",
-            self.backend.with_batch(&["id", "last_step"]),
-            self.backend.for_each_row("*", plain),
+            "{}, sized AS (SELECT id, next_index, number, is_difference, {bytes} AS bytes, \
+             sum({bytes}) {so_far} AS bytes_so_far FROM batch {}), \
+             chained AS (SELECT *, {} AS whole_index, {} AS whole_bytes FROM sized) \
+             SELECT id, min(next_index), min(number), max(next_index), max(number), sum(bytes) FROM chained \
+             GROUP BY id, whole_index / {EVENTS_PER_RUN}, whole_bytes / $2 ORDER BY id, min(number)",
+            self.backend.with_batch(&["id"]),
+            self.backend.for_each_row("*", "steps WHERE table_id = id"),
+            at_whole("next_index"),
+            at_whole("bytes_so_far"),
         )));
         let budget = size * BYTES_PER_TABLE;
-        let query = query.bind(integer_rows(tables.iter().map(|&(id, last)| [id.0, last])));
-        let query = query.bind(PACKED_TAG).bind(budget);
+        let query = query.bind(integer_rows(tables.iter().map(|(id, _)| [id.0])));
+        let query = query.bind(budget);
         let rows = bounded(query.fetch_all(&self.reader())).await?;
         let (now, later) = rows.split_at(fitting(&rows, |row| row.5, budget));
         let runs = now.iter().map(|row| Run {
@@ -112,17 +109,17 @@ impl Store {
         Ok((runs.collect(), unfinished.collect()))
     }
 
-    /// In order.
-    async fn read_runs(&self, runs: &[Run]) -> Result<Vec<StepRow>> {
-        let query = sqlx::query_as::<_, StepRow>(AssertSqlSafe(format!(
-            "{} SELECT place, number, data FROM batch {}",
+    /// The rows of each run, in order.
+    async fn read_runs(&self, runs: &[Run]) -> Result<Vec<Vec<HistoryRow>>> {
+        let query = sqlx::query_as::<_, Columns>(AssertSqlSafe(format!(
+            "{} SELECT {} FROM batch {}",
             self.backend.with_batch(&[RUN_COLUMNS, &["place"]].concat()),
+            history_row::columns("place", "state"),
             (self.backend).for_each_row("*", &format!("steps WHERE {IN_RUN}")),
         )));
         let query = query.bind(bounds(runs.iter()));
-        let mut rows = bounded(query.fetch_all(&self.reader())).await?;
-        rows.sort_unstable_by_key(|&(place, number, _)| (place, number));
-        Ok(rows)
+        let rows = bounded(query.fetch_all(&self.reader())).await?;
+        Ok(history_row::by_place(rows, runs.len()))
     }
 
     /// False, with nothing changed, if another packer or retention has got to any of the tables, or if
@@ -156,7 +153,11 @@ impl Store {
         {
             return Ok(false);
         }
-        packed_rows(packed).run(&mut transaction).await?;
+        let packed = packed
+            .into_iter()
+            .map(|packed| (packed.run.table_id, packed.row));
+        let [packs, _] = history_row::inserts(packed);
+        packs.run(&mut transaction).await?;
         let mark = format!("UPDATE tables SET due_at = NULL WHERE table_id {in_list}");
         let mark = sqlx::query(AssertSqlSafe(mark)).bind(backend.list(done));
         mark.execute(&mut *transaction).await?;
@@ -205,18 +206,16 @@ fn bounds<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
 }
 
 /// Also gives the tables with a damaged step. Packed, it would spoil the good steps around it.
-fn pack_runs(runs: Vec<Run>, mut rows: &[StepRow]) -> (Vec<PackedRun>, BTreeSet<TableId>) {
+fn pack_runs(runs: Vec<Run>, rows: Vec<Vec<HistoryRow>>) -> (Vec<PackedRun>, BTreeSet<TableId>) {
     let (mut packed, mut damaged) = (Vec::new(), BTreeSet::new());
-    for (place, run) in (0..).zip(runs) {
-        let own;
-        (own, rows) = rows.split_at(rows.partition_point(|row| row.0 == place));
-        match compress(own) {
-            // Retention has deleted the table.
-            Ok(_) if own.is_empty() => {}
-            Ok(data) => packed.push(PackedRun {
+    for (run, own) in runs.into_iter().zip(rows) {
+        // Without one, retention has deleted the table.
+        let Some(last) = own.last() else { continue };
+        match history_row::steps(&own).and_then(|steps| HistoryRow::packed(last, steps)) {
+            Ok(row) => packed.push(PackedRun {
                 run,
                 rows: own.len() as u64,
-                data,
+                row,
             }),
             Err(error) => {
                 tracing::error!(table_id = run.table_id.0, %error, "damaged steps stay unpacked");
@@ -225,43 +224,4 @@ fn pack_runs(runs: Vec<Run>, mut rows: &[StepRow]) -> (Vec<PackedRun>, BTreeSet<
         }
     }
     (packed, damaged)
-}
-
-fn compress(rows: &[StepRow]) -> Result<Vec<u8>> {
-    let mut plain = Vec::new();
-    for (_, _, data) in rows {
-        let row = expand(data)?;
-        Steps::decode(&*row)?;
-        // Encoded messages merge end to end.
-        plain.extend_from_slice(&row);
-    }
-    pack(&plain)
-}
-
-/// The packed row of an encoded [`Steps`].
-pub(crate) fn pack(plain: &[u8]) -> Result<Vec<u8>> {
-    let packed = zstd::bulk::Compressor::new(COMPRESSION_LEVEL).and_then(|mut compressor| {
-        compressor.include_checksum(true)?;
-        compressor.compress(plain)
-    });
-    let row = Steps {
-        packed: packed.map_err(|cause| Error::Corrupt(cause.to_string()))?,
-        ..Steps::default()
-    };
-    Ok(row.encode_to_vec())
-}
-
-fn packed_rows(packed: Vec<PackedRun>) -> Insert {
-    let runs = || packed.iter().map(|packed| &packed.run);
-    Insert {
-        table: "steps (table_id, next_index, number, data)",
-        rows: packed.len(),
-        columns: vec![
-            Column::integers(runs().map(|run| run.table_id.0)),
-            Column::integers(runs().map(|run| run.last.0)),
-            Column::integers(runs().map(|run| run.last.1)),
-            Column::Bytes(packed.into_iter().map(|packed| packed.data).collect()),
-        ],
-        on_conflict: "",
-    }
 }

@@ -3,47 +3,45 @@
 //! This is all that erasure knows of how steps are laid out in rows. What a step means is the
 //! caller's business. The caller owns the table's shard, and adds no step while a part is out.
 
-use croupier_proto::{
-    PlayerId, TableId,
-    stored::{Step, Steps},
-    v1::TableInfo,
-};
+use croupier_proto::{EncodedStep, PlayerId, TableId, stored::Step, v1::TableInfo};
 use prost::Message;
-use sqlx::AssertSqlSafe;
+use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::QueryAs};
 
 use crate::{
     Fence, Result, Store, bounded,
     counters::Counter,
-    insert::{Column, Insert},
-    packing::{PACKED_TAG, pack},
-    steps::unpack,
+    history_row::{self, Columns, HistoryRow, PACKED_TAG, SOURCES, columns},
     traces,
 };
 
-/// A part ends with the row that takes it past either. A packed row weighs more, as it will grow.
-const ROWS_A_PART: i64 = 256;
+/// A part ends before the first whole state that lies past either. A packed row weighs more, as it will grow.
+const ROWS_A_PART: usize = 256;
 const BYTES_A_PART: i64 = 256 << 10;
 const PACKED_WEIGHT: i64 = 16;
+/// More rows than a part can have, with the differences that follow its last whole state.
+const ROWS_SEEN: usize = 1_024;
+
+/// The rows after the key `$2, $3`, and up to `$4, $5`.
+const IN_PART: &str =
+    "table_id = $1 AND (next_index, number) > ($2, $3) AND (next_index, number) <= ($4, $5)";
+
+/// A row's `next_index` and `number`.
+type Key = (i64, i64);
 
 /// Consecutive rows of one table, from which a player has yet to be erased.
 pub struct Part {
     table_id: TableId,
     player_id: PlayerId,
     /// The key of the row before them.
-    after: (i64, i64),
-    rows: Vec<Row>,
+    after: Key,
+    rows: Vec<HistoryRow>,
+    rewritten: Vec<HistoryRow>,
     /// Changes to this and to `info` are stored only with the last part.
     pub settings: Vec<u8>,
     pub info: TableInfo,
     pub is_last: bool,
     /// Another table that has a copy of the player's words.
     pub leads_to: Option<TableId>,
-}
-
-struct Row {
-    key: (i64, i64),
-    data: Vec<u8>,
-    rewritten: Option<Vec<u8>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -55,27 +53,26 @@ pub enum Rewritten {
 }
 
 impl Part {
-    /// A damaged row stays as it is.
+    /// `edit` gets the steps in order, the first with a whole state. What is damaged stays as it is.
     pub fn edit_steps(&mut self, mut edit: impl FnMut(&mut Step) -> Result<()>) -> Result<()> {
-        for row in &mut self.rows {
-            let Ok((number, mut steps)) = unpack(&row.data) else {
-                tracing::error!(
-                    table_id = self.table_id.0,
-                    "cannot erase a player from damaged steps"
-                );
-                continue;
-            };
+        for (row, rewritten) in self.rows.iter().zip(&mut self.rewritten) {
+            let mut steps = row.steps().unwrap_or_default();
             steps.iter_mut().try_for_each(&mut edit)?;
-            let plain = Steps {
-                steps,
-                number,
-                packed: Vec::new(),
+            match &mut steps[..] {
+                [] => {
+                    let table_id = self.table_id.0;
+                    tracing::error!(table_id, "cannot erase a player from damaged steps");
+                    // The differences that follow need this row's state all the same.
+                    if let Some(mut step) = row.state_alone() {
+                        edit(&mut step)?;
+                        rewritten.state = Some(step.take_state().0);
+                    }
+                }
+                [step] if !row.is_packed() => {
+                    *rewritten = HistoryRow::single(row.number, &EncodedStep::new(step));
+                }
+                _ => *rewritten = HistoryRow::packed(row, steps)?,
             }
-            .encode_to_vec();
-            row.rewritten = Some(match row.data.starts_with(PACKED_TAG) {
-                true => pack(&plain)?,
-                false => plain,
-            });
         }
         Ok(())
     }
@@ -98,33 +95,28 @@ impl Store {
         else {
             return Ok(None);
         };
-        // The rows past the budget come without their data, and show that more is to come.
-        let query = sqlx::query_as::<_, (i64, i64, Option<Vec<u8>>)>(AssertSqlSafe(format!(
-            "SELECT next_index, number, CASE WHEN sum(weight) OVER (ORDER BY next_index, number) - weight < {BYTES_A_PART} \
-             THEN data END FROM (SELECT next_index, number, data, \
-             length(data) * CASE WHEN substr(data, 1, 1) = $4 THEN {PACKED_WEIGHT} ELSE 1 END AS weight FROM steps \
-             WHERE table_id = $1 AND (next_index, number) > ($2, $3) ORDER BY next_index, number LIMIT {ROWS_A_PART}) AS sized \
-             ORDER BY next_index, number"
-        )));
-        let query = query
-            .bind(table_id.0)
-            .bind(index)
-            .bind(number)
-            .bind(PACKED_TAG);
-        let found = bounded(query.fetch_all(&self.reader())).await?;
-        let is_last = found.len() < ROWS_A_PART as usize && found.iter().all(|row| row.2.is_some());
-        let row = |(index, number, data): (i64, i64, Option<Vec<u8>>)| {
-            Some(Row {
-                key: (index, number),
-                data: data?,
-                rewritten: None,
-            })
+        let after = (index, number);
+        let (last, is_last) = self.end_of_part(table_id, after).await?;
+        let select = |source| {
+            format!(
+                "SELECT {} FROM {source} WHERE {IN_PART}",
+                columns("0", "state")
+            )
         };
+        let query = in_part(
+            SOURCES.map(select).join(" UNION ALL "),
+            table_id,
+            after,
+            last,
+        );
+        let rows = bounded(query.fetch_all(&self.reader())).await?;
+        let rows = history_row::by_place(rows, 1).swap_remove(0);
         Ok(Some(Part {
             table_id,
             player_id,
-            after: (index, number),
-            rows: found.into_iter().map_while(row).collect(),
+            after,
+            rewritten: rows.clone(),
+            rows,
             settings,
             info: TableInfo::decode(&info[..])?,
             is_last,
@@ -132,24 +124,47 @@ impl Store {
         }))
     }
 
+    /// The key of the part's last row, and whether that is the table's last.
+    async fn end_of_part(&self, table_id: TableId, after: Key) -> Result<(Key, bool)> {
+        let select = |source| {
+            format!(
+                "SELECT next_index, number, CAST(is_difference AS BIGINT), \
+                 CAST(length(events) + coalesce(length(state), 0) AS BIGINT) * \
+                 CASE WHEN substr(events, 1, 1) = $4 THEN {PACKED_WEIGHT} ELSE 1 END \
+                 FROM {source} WHERE table_id = $1 AND (next_index, number) > ($2, $3)"
+            )
+        };
+        let query = sqlx::query_as::<_, (i64, i64, i64, i64)>(AssertSqlSafe(format!(
+            "{} ORDER BY next_index, number LIMIT {ROWS_SEEN}",
+            SOURCES.map(select).join(" UNION ALL ")
+        )));
+        let query = query
+            .bind(table_id.0)
+            .bind(after.0)
+            .bind(after.1)
+            .bind(PACKED_TAG);
+        let rows = bounded(query.fetch_all(&self.reader())).await?;
+        let (mut last, mut bytes) = (after, 0);
+        for (count, &(next_index, number, is_difference, weight)) in rows.iter().enumerate() {
+            if is_difference == 0 && (count >= ROWS_A_PART || bytes >= BYTES_A_PART) {
+                return Ok((last, false));
+            }
+            (last, bytes) = ((next_index, number), bytes + weight);
+        }
+        Ok((last, rows.len() < ROWS_SEEN))
+    }
+
     /// Stores the part with how far the erasure has come. The last part ends the trace.
     pub async fn store_part(&self, fence: &Fence, part: Part) -> Result<Rewritten> {
         let (table_id, player_id) = (part.table_id.0, part.player_id.0);
-        let last = part.rows.last().map_or(part.after, |row| row.key);
+        let last = part
+            .rows
+            .last()
+            .map_or(part.after, |row| (row.next_index, row.number));
         let lock = format!(
             "SELECT table_id FROM tables WHERE table_id = $1 {}",
             self.backend.lock("FOR UPDATE")
         );
-        let delete = sqlx::query_as::<_, (i64, i64, Vec<u8>)>(
-            "DELETE FROM steps WHERE table_id = $1 AND (next_index, number) > ($2, $3) \
-             AND (next_index, number) <= ($4, $5) RETURNING next_index, number, data",
-        );
-        let delete = delete
-            .bind(table_id)
-            .bind(part.after.0)
-            .bind(part.after.1)
-            .bind(last.0)
-            .bind(last.1);
         bounded(async {
             // The counter tells a packer that the rows which it has read may be out of date.
             let (mut transaction, _) = self.begin_exclusive(Counter::Rewrites).await?;
@@ -158,13 +173,19 @@ impl Store {
             }
             let lock = sqlx::query(AssertSqlSafe(lock)).bind(table_id);
             let exists = lock.fetch_optional(&mut *transaction).await?.is_some();
-            let mut deleted = delete.fetch_all(&mut *transaction).await?;
-            deleted.sort_unstable();
-            let as_read = part.rows.iter().map(|row| (row.key, &row.data));
-            if !exists || !deleted.iter().map(|row| ((row.0, row.1), &row.2)).eq(as_read) {
+            let mut deleted = Vec::new();
+            for source in SOURCES {
+                let delete = format!("DELETE FROM {source} WHERE {IN_PART} RETURNING {}", columns("0", "state"));
+                let delete = in_part(delete, part.table_id, part.after, last);
+                deleted.extend(delete.fetch_all(&mut *transaction).await?);
+            }
+            if !exists || history_row::by_place(deleted, 1)[0] != part.rows {
                 return Ok(Rewritten::Outdated);
             }
-            step_rows(part.table_id, part.rows).run(&mut transaction).await?;
+            let rows = part.rewritten.into_iter().map(|row| (part.table_id, row));
+            for insert in history_row::inserts(rows) {
+                insert.run(&mut transaction).await?;
+            }
             let trace = if part.is_last {
                 let update = sqlx::query("UPDATE tables SET settings = $2, info = $3 WHERE table_id = $1");
                 let update = update.bind(table_id).bind(part.settings).bind(part.info.encode_to_vec());
@@ -184,20 +205,15 @@ impl Store {
     }
 }
 
-fn step_rows(table_id: TableId, rows: Vec<Row>) -> Insert {
-    Insert {
-        table: "steps (table_id, next_index, number, data)",
-        rows: rows.len(),
-        columns: vec![
-            Column::integers(rows.iter().map(|_| table_id.0)),
-            Column::integers(rows.iter().map(|row| row.key.0)),
-            Column::integers(rows.iter().map(|row| row.key.1)),
-            Column::Bytes(
-                rows.into_iter()
-                    .map(|row| row.rewritten.unwrap_or(row.data))
-                    .collect(),
-            ),
-        ],
-        on_conflict: "",
-    }
+/// A statement with the condition [`IN_PART`].
+fn in_part<'q>(
+    sql: String,
+    table_id: TableId,
+    after: Key,
+    last: Key,
+) -> QueryAs<'q, Any, Columns, AnyArguments> {
+    let values = [table_id.0, after.0, after.1, last.0, last.1];
+    values
+        .into_iter()
+        .fold(sqlx::query_as(AssertSqlSafe(sql)), QueryAs::bind)
 }

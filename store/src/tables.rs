@@ -10,12 +10,14 @@ use prost::Message;
 use sqlx::AssertSqlSafe;
 
 use crate::{
-    Error, Result, Store, bounded,
-    steps::unpack,
+    Result, Span, Store, bounded,
+    history_row::{SOURCES, decode},
+    steps::{Wanted, step_with_state},
     writes::{ACTIVE, Due},
 };
 
-const LAST_STEP: &str = "(SELECT data FROM steps WHERE steps.table_id = tables.table_id \
+/// Of a table in play, which has nothing packed.
+const LAST_STEP: &str = "(SELECT events FROM steps WHERE steps.table_id = tables.table_id \
     ORDER BY next_index DESC, number DESC LIMIT 1)";
 
 pub struct StoredTable {
@@ -23,6 +25,7 @@ pub struct StoredTable {
     /// `None` once the table has ended.
     pub due: Option<Due>,
     pub number: i64,
+    /// Its last, with a state that needs no other step.
     pub step: Step,
 }
 
@@ -53,46 +56,50 @@ pub struct Listed {
     pub players_to_move: Vec<u32>,
 }
 
-fn last_step(data: Option<Vec<u8>>) -> Result<(i64, Step)> {
-    let (number, mut steps) = unpack(&data.unwrap_or_default())?;
-    let step = steps
-        .pop()
-        .ok_or_else(|| Error::Corrupt("the table has no step".into()))?;
-    Ok((number, step))
-}
-
 impl Store {
     /// Those of the tables that exist. One that is corrupt does not fail the rest.
     pub async fn load_tables(
         &self,
         ids: &[TableId],
     ) -> Result<Vec<(TableId, Result<StoredTable>)>> {
-        let query = sqlx::query_as::<_, (i64, Vec<u8>, Option<i64>, Option<Vec<u8>>)>(
-            AssertSqlSafe(format!(
-                "SELECT table_id, settings, due_at, {LAST_STEP} FROM tables WHERE table_id {}",
-                self.backend.in_list()
-            )),
-        );
+        let query = sqlx::query_as::<_, (i64, Vec<u8>, Option<i64>)>(AssertSqlSafe(format!(
+            "SELECT table_id, settings, due_at FROM tables WHERE table_id {}",
+            self.backend.in_list()
+        )));
         let query = query.bind(self.backend.list(ids.iter().copied()));
-        let rows = bounded(query.fetch_all(&self.reader())).await?;
-        let tables = rows.into_iter().map(|(table_id, settings, due_at, data)| {
-            let table = last_step(data).map(|(number, step)| StoredTable {
-                settings,
-                due: due_at.and_then(Due::from_column),
-                number,
-                step,
-            });
-            (TableId(table_id), table)
+        let tables = bounded(query.fetch_all(&self.reader())).await?;
+        if tables.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ends = tables.iter().map(|table| Span {
+            table_id: TableId(table.0),
+            from_index: u64::MAX,
+            count: 0,
         });
+        let ends = self.rows_of(&Vec::from_iter(ends), Wanted::States).await?;
+        let tables = tables
+            .into_iter()
+            .zip(ends)
+            .map(|((table_id, settings, due_at), rows)| {
+                let table = step_with_state(&rows, u64::MAX).map(|step| StoredTable {
+                    settings,
+                    due: due_at.and_then(Due::from_column),
+                    number: rows.last().map_or(0, |row| row.number),
+                    step,
+                });
+                (TableId(table_id), table)
+            });
         Ok(tables.collect())
     }
 
     pub async fn table_summary(&self, table_id: TableId) -> Result<Option<TableSummary>> {
-        let query = sqlx::query_as::<_, (Vec<u8>, Vec<u8>, i64, i64)>(
-            "SELECT info, settings, coalesce(next_index, 0), coalesce(number, 0) \
-             FROM tables LEFT JOIN steps USING (table_id) WHERE table_id = $1 \
-             ORDER BY next_index DESC, number DESC LIMIT 1",
-        );
+        let keys = SOURCES
+            .map(|source| format!("SELECT next_index, number FROM {source} WHERE table_id = $1"));
+        let query = sqlx::query_as::<_, (Vec<u8>, Vec<u8>, i64, i64)>(AssertSqlSafe(format!(
+            "SELECT info, settings, coalesce(next_index, 0), coalesce(number, 0) FROM tables \
+             LEFT JOIN ({} ORDER BY next_index DESC, number DESC LIMIT 1) AS last ON TRUE WHERE table_id = $1",
+            keys.join(" UNION ALL ")
+        )));
         let row = bounded(query.bind(table_id.0).fetch_optional(&self.reader())).await?;
         let Some((info, settings, next_index, number)) = row else {
             return Ok(None);
@@ -170,12 +177,10 @@ impl Store {
         let rows = bounded(query.fetch_all(&self.reader())).await?;
         let listed = rows.into_iter().map(|(info, data)| {
             // A table that cannot be loaded is still listed, and does not hide the rest.
-            let step = data.and_then(|data| last_step(Some(data)).ok());
+            let step = data.and_then(|data| decode(&data).ok()?.pop());
             Ok(Listed {
                 info: TableInfo::decode(&info[..])?,
-                players_to_move: step
-                    .map(|(_, step)| step.players_to_move)
-                    .unwrap_or_default(),
+                players_to_move: step.map(|step| step.players_to_move).unwrap_or_default(),
             })
         });
         listed.collect()

@@ -77,12 +77,12 @@ pub(crate) fn inserts(steps: &[StepRow], tables: &BTreeMap<TableId, TableRow>) -
     let mut entries: BTreeMap<TableId, Entry> = BTreeMap::new();
     for step in steps {
         // Tables differ in which steps are sampled, so that short games count too.
-        if (step.table_id.0 + step.number) % SAMPLE == 0 {
+        if (step.table_id.0 + step.row.number) % SAMPLE == 0 {
             let entry = entries.entry(step.table_id).or_default();
             entry.stored_bytes += SAMPLE * step.size() as i64;
             entry.bot_moves += SAMPLE * i64::from(step.unattended);
             entry.needs_review |= step.unattended;
-        } else if step.number == 1 {
+        } else if step.row.number == 1 {
             entries.entry(step.table_id).or_default();
         }
     }

@@ -13,6 +13,7 @@ use sqlx::AnyConnection;
 
 use crate::{
     Backend,
+    history_row::{self, HistoryRow},
     insert::{Column, Insert},
     outbox::Webhook,
     traces::{self, Traces},
@@ -54,12 +55,10 @@ impl Due {
 
 pub struct StepRow {
     pub(crate) table_id: TableId,
-    next_index: i64,
-    pub(crate) number: i64,
     pub(crate) unattended: bool,
     /// The players who sit down with it.
     joiners: Vec<PlayerId>,
-    data: Vec<u8>,
+    pub(crate) row: HistoryRow,
 }
 
 pub struct TableRow {
@@ -94,16 +93,14 @@ impl StepRow {
     pub fn new(table_id: TableId, number: i64, step: &EncodedStep) -> Self {
         Self {
             table_id,
-            next_index: step.next_index as i64,
-            number,
             unattended: step.unattended,
             joiners: step.joiners.iter().copied().map(PlayerId).collect(),
-            data: step.to_row(number),
+            row: HistoryRow::single(number, step),
         }
     }
 
     pub fn size(&self) -> usize {
-        self.data.len()
+        self.row.size()
     }
 }
 
@@ -140,7 +137,7 @@ impl Writes {
         let mut traces = Traces::new();
         for step in &self.steps {
             traces.extend(step.joiners.iter().map(|&id| (step.table_id, id)));
-            if step.number == 1
+            if step.row.number == 1
                 && let Some(row) = self.tables.get(&step.table_id)
             {
                 traces.extend(traces::namers(&row.info));
@@ -154,8 +151,10 @@ impl Writes {
         let traces = traces::insert(self.traces());
         let usage = usage::inserts(&self.steps, &self.tables);
         let tables: Vec<TableRow> = self.tables.into_values().collect();
+        let steps = self.steps.into_iter().map(|step| (step.table_id, step.row));
+        let [_, steps] = history_row::inserts(steps);
         [
-            steps(self.steps),
+            steps,
             slots(&tables),
             table_rows(tables),
             results(&self.outcomes),
@@ -166,20 +165,6 @@ impl Writes {
         .into_iter()
         .chain(usage)
         .filter(|insert| insert.rows > 0)
-    }
-}
-
-fn steps(rows: Vec<StepRow>) -> Insert {
-    Insert {
-        table: "steps (table_id, next_index, number, data)",
-        rows: rows.len(),
-        columns: vec![
-            Column::integers(rows.iter().map(|row| row.table_id.0)),
-            Column::integers(rows.iter().map(|row| row.next_index)),
-            Column::integers(rows.iter().map(|row| row.number)),
-            Column::Bytes(rows.into_iter().map(|row| row.data).collect()),
-        ],
-        on_conflict: "",
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use croupier_proto::{TableId, stored, time::Millis, v1::*};
-use croupier_store::{Span, Store};
-use croupier_table::{Catalog, Table};
+use croupier_store::Store;
+use croupier_table::{Catalog, Chain, Table};
 
 #[derive(Default)]
 pub struct Record {
@@ -86,12 +86,10 @@ impl Game {
             return;
         };
         let settings = stored.unwrap().settings;
-        let whole = Span {
-            table_id,
-            from_index: 0,
-            count: u64::MAX,
-        };
-        for step in store.steps_of(&[whole]).await.unwrap().remove(0).unwrap() {
+        let mut chain = Chain::default();
+        for mut step in store.steps(table_id).await.unwrap() {
+            chain.advance(&settings, &step).unwrap();
+            step.state = chain.plain().to_vec();
             self.stored.extend_from_slice(&step.events);
             let next_index = step.next_index();
             let was_shown =

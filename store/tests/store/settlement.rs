@@ -165,12 +165,13 @@ async fn retention_spares_recent_open_and_unsettled_tables(database: Database) {
         let rows = format!(
             "INSERT INTO tables VALUES ({table_id}, 'race', 3, 1, 0, {ended_at}, NULL, '', ''); \
              INSERT INTO slots VALUES ({table_id}, 0, 1, 3, 0); \
-             INSERT INTO steps VALUES ({table_id}, 1, 0, '')"
+             INSERT INTO steps VALUES ({table_id}, 2, 2, '', 0, ''); \
+             INSERT INTO packs VALUES ({table_id}, 1, 1, '', 0, '')"
         );
         database.execute(&rows).await;
     }
     assert_eq!(database.store.delete_ended_tables(20).await.unwrap(), 1);
-    for table in ["tables", "slots", "steps"] {
+    for table in ["tables", "slots", "steps", "packs"] {
         let left = format!("SELECT CAST(sum(table_id) AS BIGINT) FROM {table}");
         assert_eq!(database.number(&left).await, 1 + 3 + 4, "{table}");
     }

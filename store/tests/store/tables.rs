@@ -1,5 +1,5 @@
 use croupier_proto::{
-    ByShard, EngineId, Epoch, PlayerId, SHARDS, ShardSet, TableId,
+    ByShard, EncodedStep, EngineId, Epoch, PlayerId, SHARDS, ShardSet, TableId,
     stored::{Catalog, Event, Outcome, Step},
     time,
     v1::{Slot, TableInfo, TableStatus},
@@ -19,6 +19,7 @@ on_both!(
     an_engine_that_beats_is_not_removed,
     a_shard_remembers_when_it_was_last_served,
     packing_keeps_the_history,
+    a_state_is_read_with_the_differences_that_lead_to_it,
     a_corrupt_step_fails_only_its_own_table,
     a_table_in_play_is_never_packed,
     packers_that_race_pack_large_tables_in_parts_and_pass_over_damage,
@@ -56,16 +57,18 @@ fn add_step(writes: &mut Writes, table_id: i64, number: i64, events: std::ops::R
         event_type: format!("e{index}"),
         ..Event::default()
     };
-    let step = Step {
+    let mut step = Step {
         first_index: events.start,
         events: events.map(event).collect(),
         players_to_move: vec![1],
         state: number.to_string().into(),
-        unattended: false,
+        ..Step::default()
     };
-    writes
-        .steps
-        .push(StepRow::new(TableId(table_id), number, &(&step).into()));
+    writes.steps.push(StepRow::new(
+        TableId(table_id),
+        number,
+        &EncodedStep::new(&mut step),
+    ));
 }
 
 async fn first_epochs(store: &Store) -> Fence {
@@ -296,6 +299,49 @@ async fn packing_keeps_the_history(Database { store, _folder, .. }: Database) {
     }
 }
 
+async fn a_state_is_read_with_the_differences_that_lead_to_it(database: Database) {
+    let (store, mut writes) = (&database.store, Writes::default());
+    let (mut states, mut state, mut index) = (Vec::new(), Vec::new(), 0);
+    for number in 1..=1_200 {
+        let mut step = Step {
+            first_index: index,
+            events: vec![Event::default(); number as usize % 3],
+            ..Step::default()
+        };
+        let part = format!("{number},").into_bytes();
+        if number % 7 == 1 {
+            (step.state, state) = (part.clone(), part);
+        } else {
+            state.extend(&part);
+            step.difference = part;
+        }
+        states.resize(step.next_index() as usize, state.clone());
+        index = step.next_index();
+        let step = EncodedStep::new(&mut step);
+        writes
+            .steps
+            .extend([70, 71].map(|id| StepRow::new(TableId(id), number, &step)));
+    }
+    add_table(&mut writes, 70, TableStatus::Finished, &[]);
+    add_table(&mut writes, 71, TableStatus::Playing, &[]);
+    commit(store, writes).await;
+    let last = async |id| store.load_tables(&[TableId(id)]).await.unwrap().remove(0).1;
+
+    for packs in [0, 3] {
+        assert_eq!(database.number("SELECT count(*) FROM packs").await, packs);
+        for index in (0..30).chain(490..520).chain(1_190..1_200) {
+            let step = store.step_at(TableId(70), index).await.unwrap().unwrap();
+            assert_eq!(step.state, states[index as usize], "{index}");
+        }
+        assert_eq!(last(70).await.unwrap().step.state, state);
+        while store.pack(ShardSet::ALL).await.unwrap() {}
+    }
+    database
+        .execute("DELETE FROM steps WHERE number = 1199")
+        .await;
+    assert!(last(71).await.is_err(), "a difference is missing");
+}
+
 async fn packers_that_race_pack_large_tables_in_parts_and_pass_over_damage(database: Database) {
     let (store, mut writes) = (&database.store, Writes::default());
     for table_id in 100..140 {
@@ -303,7 +349,7 @@ async fn packers_that_race_pack_large_tables_in_parts_and_pass_over_damage(datab
         for index in 0..30 {
             // The first table alone is larger than a batch.
             let state = vec![index as u8; if table_id == 100 { 300_000 } else { 10 }];
-            let step = Step {
+            let mut step = Step {
                 first_index: index,
                 events: vec![Event::default()],
                 state,
@@ -312,22 +358,26 @@ async fn packers_that_race_pack_large_tables_in_parts_and_pass_over_damage(datab
             writes.steps.push(StepRow::new(
                 TableId(table_id),
                 index as i64 + 1,
-                &(&step).into(),
+                &EncodedStep::new(&mut step),
             ));
         }
     }
     commit(store, writes).await;
     database
-        .execute("UPDATE steps SET data = substr(data, 1, 4) WHERE table_id = 101 AND number = 9")
+        .execute(
+            "UPDATE steps SET events = substr(events, 1, 4) WHERE table_id = 101 AND number = 9",
+        )
         .await;
     let pack_all = async || while store.pack(ShardSet::ALL).await.unwrap() {};
     tokio::join!(pack_all(), pack_all());
     pack_all().await;
 
     assert_eq!(database.number("SELECT count(due_at) FROM tables").await, 0);
-    for (table_id, rows) in [(100, 4), (101, 30), (102, 2), (139, 2)] {
-        let count = format!("SELECT count(*) FROM steps WHERE table_id = {table_id}");
-        assert_eq!(database.number(&count).await, rows, "{table_id}");
+    for (table_id, packs, steps) in [(100, 3, 0), (101, 0, 30), (102, 1, 0), (139, 1, 0)] {
+        for (source, rows) in [("packs", packs), ("steps", steps)] {
+            let count = format!("SELECT count(*) FROM {source} WHERE table_id = {table_id}");
+            assert_eq!(database.number(&count).await, rows, "{table_id} {source}");
+        }
         for index in [0, 13, 14, 29] {
             let step = store
                 .step_at(TableId(table_id), index)
@@ -346,7 +396,7 @@ async fn a_corrupt_step_fails_only_its_own_table(database: Database) {
         add_step(&mut writes, table_id, 1, 0..1);
     }
     commit(store, writes).await;
-    let cut_short = "UPDATE steps SET data = substr(data, 1, 4) WHERE table_id = 70";
+    let cut_short = "UPDATE steps SET events = substr(events, 1, 4) WHERE table_id = 70";
     database.execute(cut_short).await;
 
     let spans = [70, 71].map(|table_id| Span {

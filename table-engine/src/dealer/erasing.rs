@@ -116,7 +116,7 @@ impl Dealer {
         let Some(resident) = self.tables.find(order.table.table_id) else {
             return Ok(());
         };
-        let eraser = Eraser::new(&resident.record.settings, order.player_id)?;
+        let eraser = Eraser::new(&resident.record.settings, order.player_id);
         let mut state = resident.record.state.to_vec();
         eraser.state(&mut state)?;
         (resident.record.settings, resident.record.state) = (eraser.settings.into(), state.into());
@@ -167,7 +167,7 @@ async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refus
         return Ok(None);
     };
     let rewriting = tokio::task::spawn_blocking(move || {
-        let mut eraser = Eraser::new(&part.settings, player_id).map_err(unreadable)?;
+        let mut eraser = Eraser::new(&part.settings, player_id);
         part.edit_steps(|step| {
             eraser
                 .step(step)

@@ -130,8 +130,7 @@ impl Dealer {
         }
         if let Some(step) = done.step {
             resident.number += 1;
-            resident.record.next_index = step.next_index;
-            resident.record.state = done.state.into();
+            resident.record.advance(&step);
             if status.is_over() && !was_over {
                 tracing::info!(table_id = table_id.0, ?status, "table ended");
             }

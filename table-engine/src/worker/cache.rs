@@ -1,21 +1,20 @@
 //! The tables that a worker keeps between their jobs, so that a move need not parse a state.
 
 use croupier_proto::{TableId, time::Millis};
-use croupier_table::Table;
+use croupier_table::{Chain, Table};
 use rustc_hash::FxHashMap;
 
 /// A table that has had no job for this long is dropped. Its next job brings its record again.
 const KEEP_FOR: Millis = 60_000;
 const SWEEP_EVERY: Millis = 5_000;
 
-/// A table takes less than this, plus so many times the size of its stored state.
-const BYTES_A_TABLE: u64 = 16 << 10;
-const BYTES_A_STORED_BYTE: u64 = 32;
+/// A table takes less than this, plus so many times the size of its state as JSON.
+const BYTES_A_TABLE: u64 = 8 << 10;
+const BYTES_A_STORED_BYTE: u64 = 16;
 
 pub struct Cached {
     pub table: Table,
-    /// The size of its state, when it was last loaded or saved.
-    pub stored_bytes: usize,
+    pub chain: Chain,
     pub used_at: Millis,
 }
 
@@ -29,8 +28,16 @@ pub struct Cache {
 }
 
 impl Cached {
+    pub fn new(table: Table) -> Box<Self> {
+        Box::new(Self {
+            table,
+            chain: Chain::default(),
+            used_at: 0,
+        })
+    }
+
     fn bytes(&self) -> u64 {
-        BYTES_A_TABLE + BYTES_A_STORED_BYTE * self.stored_bytes as u64
+        BYTES_A_TABLE + BYTES_A_STORED_BYTE * self.chain.plain().len() as u64
     }
 }
 

@@ -117,6 +117,13 @@ impl Record {
         }
     }
 
+    /// It copies, so that a record keeps no worker's output in memory.
+    pub fn advance(&mut self, step: &EncodedStep) {
+        let before: &[u8] = if step.is_difference { &self.state } else { &[] };
+        self.state = [before, &step.state].concat().into();
+        self.next_index = step.next_index;
+    }
+
     /// The last step, without its events.
     pub fn step(&self) -> stored::Step {
         stored::Step {
@@ -295,9 +302,6 @@ pub struct Done {
     pub reply: link::Reply,
     #[prost(message, optional, tag = "2")]
     pub step: Option<EncodedStep>,
-    /// With a step: its state, for the table's [`Record`].
-    #[prost(bytes = "vec", tag = "15")]
-    pub state: Vec<u8>,
     /// For the watchers.
     #[prost(message, optional, tag = "3")]
     pub update: Option<EncodedUpdate>,

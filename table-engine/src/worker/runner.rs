@@ -1,14 +1,16 @@
 //! Runs one job: finds its table, does its task under guard, and writes the report.
 
-use croupier_proto::TableId;
+use croupier_proto::{TableId, stored::Step};
 use croupier_rules::Catalog;
-use croupier_table::Table;
+use croupier_table::{Chain, LoadError, Table};
 use prost::Message;
 
 use super::{
     cache::{Cache, Cached},
     panics,
-    protocol::{Cause, Fault, Job, MAX_FRAME_BYTES, Phase, Report, Said, Task, write_frame},
+    protocol::{
+        Cause, Fault, Job, MAX_FRAME_BYTES, Phase, Record, Report, Said, Task, write_frame,
+    },
     tasks::Context,
 };
 
@@ -44,9 +46,6 @@ impl Runner {
         let outcome = panics::catch(|| self.run_unguarded(job, &mut enter));
         let start = out.len();
         let fault = match outcome {
-            Ok(Said::Done(done)) if done.step.as_ref().is_some_and(is_too_large) => {
-                too_large(Phase::Rules, "its state and events", MAX_STEP_BYTES)
-            }
             Ok(said) => {
                 write_report(said, out);
                 if out.len() - start <= MAX_FRAME_BYTES {
@@ -75,41 +74,41 @@ impl Runner {
         let mut context = Context {
             catalog: &self.catalog,
             job: &job,
+            chain: Chain::default(),
             enter,
-        };
-        let new = |table, stored_bytes| {
-            Box::new(Cached {
-                table,
-                stored_bytes,
-                used_at: job.now,
-            })
         };
         let (mut cached, said) = match (task, record, cached) {
             (Task::Create(call), ..) => match context.create(call) {
-                Ok((table, done)) => (new(table, 0), Said::Done(done)),
+                Ok((table, done)) => (Cached::new(table), Said::Done(done)),
                 Err(refusal) => return Said::Refused(refusal.into()),
             },
             (task, Some(record), _) => {
                 (context.enter)(Phase::Load);
-                let mut table =
-                    match Table::load(&self.catalog, table_id, &record.settings, &record.step()) {
-                        Ok(table) => table,
-                        Err(error) => return Said::Unreadable(error.to_string()),
-                    };
+                let mut table = match load(&mut context, &record) {
+                    Ok(table) => table,
+                    Err(error) => return Said::Unreadable(error.to_string()),
+                };
                 (context.enter)(Phase::Rules);
                 let said = context.run(&mut table, task);
-                (new(table, record.state.len()), said)
+                (Cached::new(table), said)
             }
             (task, None, Some(mut cached)) => {
+                context.chain = std::mem::take(&mut cached.chain);
                 let said = context.run(&mut cached.table, task);
                 (cached, said)
             }
             (_, None, None) => return Said::Evicted(()),
         };
+        cached.chain = context.chain;
         if let Said::Done(done) = &said
-            && done.step.is_some()
+            && let Some(step) = &done.step
+            && step.encoded_len() - step.state.len() + cached.chain.plain().len() > MAX_STEP_BYTES
         {
-            cached.stored_bytes = done.state.len();
+            return Said::Fault(too_large(
+                Phase::Rules,
+                "its state and events",
+                MAX_STEP_BYTES,
+            ));
         }
         // A task that is refused in this way may have changed the table.
         if job.terms.keep && !matches!(said, Said::Refused(_)) && !cached.table.status().is_over() {
@@ -120,12 +119,23 @@ impl Runner {
     }
 }
 
-fn write_report(said: Said, out: &mut Vec<u8>) {
-    write_frame(&Report { said: Some(said) }, out);
+fn load(context: &mut Context, record: &Record) -> Result<Table, LoadError> {
+    context.chain = Chain::read(&record.settings, &record.state)?;
+    let step = Step {
+        first_index: record.next_index,
+        state: context.chain.plain().to_vec(),
+        ..Step::default()
+    };
+    Table::load(
+        context.catalog,
+        TableId(context.job.table_id),
+        &record.settings,
+        &step,
+    )
 }
 
-fn is_too_large(step: &impl Message) -> bool {
-    step.encoded_len() > MAX_STEP_BYTES
+fn write_report(said: Said, out: &mut Vec<u8>) {
+    write_frame(&Report { said: Some(said) }, out);
 }
 
 fn too_large(phase: Phase, what: &str, limit: usize) -> Fault {

@@ -1,5 +1,7 @@
 //! What each task does with its table, and what the engine is then told.
 
+use std::mem;
+
 use croupier_proto::{
     EncodedStep, PlayerId, Refusal, TableId,
     link::{self, Interest, SlotDecision, Update, call::Request, reply::Answer},
@@ -7,7 +9,7 @@ use croupier_proto::{
     v1::{BotLevel, GameState, Move},
 };
 use croupier_rules::{Catalog, FINISHED};
-use croupier_table::{Effects, Input, Opening, Secrets, Table};
+use croupier_table::{Chain, Effects, Input, Opening, Secrets, Table};
 
 use super::protocol::{
     Achievement, BotDecision, Done, Extras, Job, Outage, Phase, Row, Said, Task, Transfer,
@@ -16,6 +18,8 @@ use super::protocol::{
 pub struct Context<'a> {
     pub catalog: &'a Catalog,
     pub job: &'a Job,
+    /// Of the job's table.
+    pub chain: Chain,
     pub enter: &'a mut dyn FnMut(Phase),
 }
 
@@ -25,6 +29,7 @@ pub fn abort(table: &mut Table, reason: String, job: &Job) -> Box<Done> {
     let mut context = Context {
         catalog: &Catalog::new(),
         job,
+        chain: Chain::default(),
         enter: &mut |_| {},
     };
     context.change(table, Input::Abort { reason })
@@ -126,7 +131,9 @@ impl Context<'_> {
         let mut done = self.done(table, effects);
         if let Some(new) = rematch {
             let (table, effects) = self.open(Some(player_id), new)?;
+            let own_chain = mem::take(&mut self.chain);
             done.extras.get_or_insert_default().rematch = Some(self.done(&table, effects));
+            self.chain = own_chain;
         }
         Ok(done)
     }
@@ -140,10 +147,10 @@ impl Context<'_> {
         self.done(table, effects.unwrap_or_default())
     }
 
-    fn done(&mut self, table: &Table, effects: Effects) -> Box<Done> {
+    fn done(&mut self, table: &Table, mut effects: Effects) -> Box<Done> {
         let interest = self.job.interest();
-        let step = effects.step.as_ref().map(EncodedStep::from);
-        let Step { events, state, .. } = effects.step.unwrap_or_default();
+        let step = effects.step.as_mut().map(|step| self.encode(table, step));
+        let Step { events, .. } = effects.step.unwrap_or_default();
         let has_row =
             effects.info_changed || self.job.wants_row || self.job.is_parked && step.is_some();
         let turns: Vec<_> = match self.job.wants_turns && step.is_some() {
@@ -202,7 +209,6 @@ impl Context<'_> {
                 answer: Some(effects.answer),
             },
             step,
-            state,
             update,
             extras: extras.map(Box::new),
             wake_at: table.wake_at(),
@@ -211,6 +217,15 @@ impl Context<'_> {
             owner_id: PlayerId::to_field(awake_player.or(table.responsible_player())),
             has_awake_player: awake_player.is_some(),
         })
+    }
+
+    fn encode(&mut self, table: &Table, step: &mut Step) -> EncodedStep {
+        // The steps before may be packed at any time, and a difference never refers to a pack.
+        if table.status().is_over() {
+            self.chain.end();
+        }
+        self.chain.shorten(step);
+        EncodedStep::new(step)
     }
 
     fn snapshot(&mut self, table: &Table, views: bool) -> Update {

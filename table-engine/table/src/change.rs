@@ -162,6 +162,7 @@ impl<'t> Change<'t> {
                 events: self.events,
                 players_to_move: clocks.map(|(slot, _)| slot as u32).collect(),
                 state,
+                difference: Vec::new(),
                 unattended: self.table.is_unattended(),
             };
             self.table.next_index = step.next_index();
@@ -178,10 +179,7 @@ impl<'t> Change<'t> {
             &self.effects.answer,
             age,
         );
-        let had_base = self.table.base.is_some();
-        let state = self.table.save();
-        self.effects.info_changed |= had_base != self.table.base.is_some();
-        state
+        self.table.save()
     }
 
     fn age(&self) -> Millis {

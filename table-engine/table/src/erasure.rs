@@ -1,8 +1,8 @@
 //! Erasing a player's name and words from a table's stored records, with no help from its game.
 //!
-//! This is all that erasure knows of what the records hold. The base has the names of those who began
-//! the game, and later states are shortened against it. So if the base is to change, each state is
-//! made plain, and the new settings may be stored only once every step has been through [`Eraser::step`].
+//! This is all that erasure knows of what the records hold. The base in the settings of format 1 has the
+//! players' names, so it is dropped. The new settings may therefore be stored only once every step has been
+//! through [`Eraser::step`].
 
 use croupier_proto::{ERASED_NAME, PlayerId, TableId, stored, v1};
 use croupier_rules::Slot;
@@ -10,26 +10,27 @@ use croupier_rules::scripts::Deed;
 use croupier_scenario::{Flow, Wake, World};
 use serde_json::Value;
 
-use crate::LoadError;
 use crate::drivers::context;
-use crate::record::{first_line, plain_state};
+use crate::record::first_line;
 use crate::settings::Settings;
 use crate::state::State;
+use crate::{Chain, LoadError, plain_state};
 
 pub struct Eraser {
     player_id: PlayerId,
     old_settings: Vec<u8>,
     /// The table's settings without the player.
     pub settings: Vec<u8>,
-    has_new_base: bool,
+    /// The states so far, as they were and as they are to be.
+    old: Chain,
+    new: Chain,
     /// The table's name may be the player's words.
     erases_name: bool,
 }
 
 impl Eraser {
-    /// Here and below, the one error is a format of a later release. What is corrupt stays as it is.
-    pub fn new(settings: &[u8], player_id: PlayerId) -> Result<Self, LoadError> {
-        let (line, base) = first_line(settings);
+    pub fn new(settings: &[u8], player_id: PlayerId) -> Self {
+        let line = first_line(settings).0;
         let is_theirs = |settings: &Settings| {
             // A rematch has the name of the table before it.
             let is_rematch = !settings.invited.is_empty();
@@ -41,38 +42,36 @@ impl Eraser {
             name: String::new(),
             ..settings
         });
-        let mut new = unnamed.map_or_else(|| line.to_vec(), |settings| to_json(&settings));
-        let erased_base = base.map(|base| without(player_id, base)).transpose()?;
-        let new_base = erased_base.flatten().map(|(_, plain)| plain);
-        if let Some(base) = new_base.as_deref().or(base) {
-            new.push(b'\n');
-            new.extend_from_slice(base);
-        }
-        Ok(Self {
+        Self {
             player_id,
             old_settings: settings.to_vec(),
-            settings: new,
-            has_new_base: new_base.is_some_and(|new| Some(&new[..]) != base),
+            settings: unnamed.map_or_else(|| line.to_vec(), |settings| to_json(&settings)),
+            old: Chain::default(),
+            new: Chain::default(),
             erases_name,
-        })
-    }
-
-    /// Afterwards the state can be read with the old settings and with the new. Gives the player's slot.
-    pub fn state(&self, state: &mut Vec<u8>) -> Result<Option<Slot>, LoadError> {
-        let Ok(plain) = plain_state(&self.old_settings, state) else {
-            return Ok(None);
-        };
-        let (slot, erased) = without(self.player_id, &plain)?.unzip();
-        match erased.filter(|erased| erased[..] != plain[..]) {
-            Some(erased) => *state = erased,
-            None if self.has_new_base => *state = plain.into_owned(),
-            None => {}
         }
-        Ok(slot)
     }
 
-    pub fn step(&self, step: &mut stored::Step) -> Result<(), LoadError> {
-        let slot = self.state(&mut step.state)?.map(|slot| slot as u32);
+    /// Makes a state plain, and erases the player from it. Here and below, the one error is a format of
+    /// a later release. What is corrupt stays as it is.
+    pub fn state(&self, state: &mut Vec<u8>) -> Result<(), LoadError> {
+        if let Ok(plain) = plain_state(&self.old_settings, state) {
+            *state = without(self.player_id, &plain)?.1;
+        }
+        Ok(())
+    }
+
+    /// Takes consecutive steps, from one with a whole state. A difference stays a difference.
+    pub fn step(&mut self, step: &mut stored::Step) -> Result<(), LoadError> {
+        let mut slot = None;
+        if self.old.advance(&self.old_settings, step).is_ok() {
+            if step.difference.is_empty() {
+                self.new.end();
+            }
+            (slot, step.state) = without(self.player_id, self.old.plain())?;
+            self.new.append(step);
+        }
+        let slot = slot.map(|slot| slot as u32);
         for event in &mut step.events {
             let is_theirs =
                 event.speaker_id == self.player_id.0 || slot.is_some() && event.slot_index == slot;
@@ -100,24 +99,24 @@ impl Eraser {
     }
 }
 
-/// The player's slot, and a plain state without their name or their line on show. `None` unless they sit there.
-fn without(player_id: PlayerId, plain: &[u8]) -> Result<Option<(Slot, Vec<u8>)>, LoadError> {
+/// The player's slot, if they sit there, and a plain state without their name or their line on show.
+fn without(player_id: PlayerId, plain: &[u8]) -> Result<(Option<Slot>, Vec<u8>), LoadError> {
     let line = first_line(plain).0;
     let mut state = match State::read(line) {
-        Err(LoadError::Corrupt) => return Ok(None),
+        Err(LoadError::Corrupt) => return Ok((None, plain.to_vec())),
         state => state?,
     };
     let Ok(slot) = state.slot_of(player_id) else {
-        return Ok(None);
+        return Ok((None, plain.to_vec()));
     };
     if let Some(person) = &mut state.seats[slot].person {
         (person.name, person.registered) = (ERASED_NAME.to_owned(), false);
     }
     (state.scripts.at(i64::MIN, &mut Nowhere)).remove_all(context(slot));
-    Ok(Some((
-        slot,
+    Ok((
+        Some(slot),
         [&to_json(&state)[..], &plain[line.len()..]].concat(),
-    )))
+    ))
 }
 
 fn to_json(record: &impl serde::Serialize) -> Vec<u8> {

@@ -10,8 +10,10 @@
 
 mod api;
 mod bots;
+mod chain;
 mod change;
 mod departures;
+mod difference;
 mod drivers;
 mod ending;
 mod erasure;
@@ -39,12 +41,13 @@ use croupier_proto::TableId;
 use croupier_rules::{Match, Rules};
 
 pub use api::{BotDecision, Effects, Input, LoadError, Opening, Secrets, describe};
+pub use chain::{Chain, plain_state};
 pub use change::GAME_FAILED;
 pub use croupier_proto::time::Millis;
 pub use croupier_rules::Catalog;
 pub use erasure::Eraser;
 pub use oversight::{OpenTurn, stored_game_state};
-pub use record::{plain_state, stored_game, stored_stage};
+pub use record::{stored_game, stored_stage};
 
 use settings::Settings;
 use state::State;
@@ -56,6 +59,7 @@ pub struct Table {
     rules: Option<&'static dyn Rules>,
     settings: Settings,
     /// The state at the start of the game, by which later ones are shortened.
+    /// Only a table that began in format 1 has one.
     base: Option<Box<[u8]>>,
     state: State,
     /// `None` before the start, and after an abort.

@@ -3,7 +3,8 @@
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, stored};
 
-use crate::record::{first_line, plain_state};
+use crate::chain::plain_state;
+use crate::record::first_line;
 use crate::{LoadError, Table, events};
 
 /// A decision that waits for a player.

@@ -1,26 +1,18 @@
 //! A table's two stored records. Every later release reads them.
 //!
-//! The settings are a line of JSON. From the start of the game, the *base* follows: the state as it
-//! was then. A step's state is plain JSON or, in a third of the bytes, [`SHORTENED`]. Either way it
-//! is whole, and needs no other step.
-
-use std::borrow::Cow;
+//! The settings are a line of JSON. Those of format 1 have a second line, the *base*, which the
+//! table's states of that format need. A table gives each state as plain JSON, and loads it in any of the
+//! [stored forms](crate::Chain).
 
 use croupier_proto::{TableId, stored};
 use croupier_rules::{Catalog, WAITING};
-use lz4_flex::block;
 use serde::Deserialize;
 
+use crate::chain::plain_state;
 use crate::settings::Settings;
 use crate::state::State;
 use crate::validation::is_valid;
 use crate::{LoadError, Table};
-
-/// After this byte come the plain length, as 4 bytes with the lowest first, and an LZ4 block whose
-/// dictionary is the base.
-const SHORTENED: u8 = 0;
-/// A longer state stays plain, so that the limit on a step's size also bounds a table's.
-const LONGEST_SHORTENED: usize = 32 << 10;
 
 impl Table {
     /// To be stored whenever the table's info changes. It holds the seed.
@@ -88,41 +80,16 @@ impl Table {
         })
     }
 
-    /// Runs game code, unless the table has no game. It may set the base.
-    pub(crate) fn save(&mut self) -> Vec<u8> {
+    /// Runs game code, unless the table has no game.
+    pub(crate) fn save(&self) -> Vec<u8> {
         let mut plain = Vec::with_capacity(1200);
         serde_json::to_writer(&mut plain, &self.state).expect("a table's state is plain data");
         if let Some(game) = &self.game {
             plain.push(b'\n');
             game.save(&mut plain);
         }
-        match &self.base {
-            _ if plain.len() > LONGEST_SHORTENED => {}
-            Some(base) => return shorten(&plain, base),
-            None => self.base = self.game.is_some().then(|| plain[..].into()),
-        }
         plain
     }
-}
-
-fn shorten(plain: &[u8], base: &[u8]) -> Vec<u8> {
-    let mut bytes = vec![SHORTENED; 5 + block::get_maximum_output_size(plain.len())];
-    bytes[1..5].copy_from_slice(&(plain.len() as u32).to_le_bytes());
-    let written = block::compress_into_with_dict(plain, &mut bytes[5..], base);
-    bytes.truncate(5 + written.expect("there is room for the worst case"));
-    bytes
-}
-
-/// A step's state as JSON: the table's own line, then its game's.
-pub fn plain_state<'a>(settings: &[u8], state: &'a [u8]) -> Result<Cow<'a, [u8]>, LoadError> {
-    let Some((&SHORTENED, rest)) = state.split_first() else {
-        return Ok(state.into());
-    };
-    let plain = first_line(settings).1.and_then(|base| {
-        let (length, rest) = block::uncompressed_size(rest).ok()?;
-        block::decompress_with_dict(rest, length.min(LONGEST_SHORTENED), base).ok()
-    });
-    plain.map(Cow::Owned).ok_or(LoadError::Corrupt)
 }
 
 /// The name of a stored table's game. It is empty if the settings are corrupt.

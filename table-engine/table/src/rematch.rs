@@ -13,7 +13,8 @@ impl Table {
     /// game that draws its opener as well as in one where slot 0 always opens.
     fn next_table(&self) -> link::NewTable {
         let slots = self.slots();
-        let rotates = self.base.is_some() && !self.settings.tutorial;
+        let was_played = self.state.seats.iter().any(|seat| seat.decisions > 0);
+        let rotates = was_played && !self.settings.tutorial;
         let next = |slot: Slot| ((slot + slots - usize::from(rotates)) % slots) as u32;
         let mut new = link::NewTable {
             slot_count: self.slot_count(),

@@ -52,15 +52,15 @@ async function search(guest) {
   throw new Error("a search ended without a table");
 }
 
-/** Old tables, each with copies of a real step. Their ids lie far below any random one. */
+/** Old tables, whose steps have their settings for a state. Their ids lie far below any random one. */
 function storeEndedTables({ database }, count) {
   return database.run(`BEGIN;
     INSERT INTO tables (table_id, game, status, listed, created_at, ended_at, due_at, info, settings)
     SELECT id, game, status, 0, 0, 1, -1, info, settings FROM generate_series(1, ${count}) AS id,
       (SELECT * FROM tables WHERE ended_at IS NOT NULL LIMIT 1) AS model;
-    INSERT INTO steps (table_id, next_index, number, data)
-    SELECT id, n, n, data FROM generate_series(1, ${count}) AS id, generate_series(1, ${STEPS_PER_TABLE}) AS n,
-      (SELECT data FROM steps ORDER BY number DESC LIMIT 1) AS model;
+    INSERT INTO steps (table_id, next_index, number, events, state)
+    SELECT table_id, n, n, decode('0a00', 'hex'), settings FROM tables, generate_series(1, ${STEPS_PER_TABLE}) AS n
+    WHERE table_id <= ${count};
     COMMIT`);
 }
 

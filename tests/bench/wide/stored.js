@@ -98,13 +98,13 @@ export async function storage() {
     const cluster = await startCluster();
     const { sql } = cluster.database;
     const size = () =>
-      Number(sql("VACUUM FULL; SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"));
+      Number(sql("VACUUM; SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"));
     const [empty, log] = [size(), sql("SELECT pg_current_wal_lsn()")];
     figures[`${game} events`] = await playGames(cluster, game, count);
     await waitFor("packing", () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0", 120);
     figures[`${game} bytes logged by PostgreSQL`] =
       Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`)) / count;
-    figures[`${game} bytes of steps`] = Number(sql("SELECT sum(length(data)) FROM steps")) / count;
+    figures[`${game} bytes of steps`] = Number(sql("SELECT sum(length(events) + length(state)) FROM packs")) / count;
     figures[`${game} bytes in PostgreSQL`] = (size() - empty) / count;
     await cleanUp();
   }

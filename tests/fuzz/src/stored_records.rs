@@ -1,5 +1,5 @@
 //! Corrupt records, read and run as an engine would. The first byte says what follows: a row of
-//! `steps` to replace and its new data; a line of settings and a state; or edits to a stored pair.
+//! `steps` to replace and its new events; a line of settings and a state; or edits to a stored pair.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -7,7 +7,7 @@ use std::{
 };
 
 use croupier_proto::{TableId, stored::Step, v1::TableInfo};
-use croupier_table::{Input, Table, plain_state, stored_game, stored_stage};
+use croupier_table::{Chain, Input, Table, plain_state, stored_game, stored_stage};
 
 use crate::{
     database::{DATABASE, Database, block_on},
@@ -21,11 +21,11 @@ const STATE: u8 = b'S';
 const EDITS: u8 = b'E';
 const ROUNDS: usize = 3;
 
-/// Its `rowid`, `table_id`, `next_index` and `data`.
+/// Its `rowid`, `table_id`, `next_index` and `events`.
 type Row = (i64, i64, i64, Vec<u8>);
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let query = sqlx::query_as("SELECT rowid, table_id, next_index, data FROM steps");
+    let query = sqlx::query_as("SELECT rowid, table_id, next_index, events FROM steps");
     DATABASE.with(|database| block_on(query.fetch_all(&database.raw)).unwrap())
 });
 
@@ -66,19 +66,24 @@ pub fn check(input: &[u8]) {
 }
 
 fn run_lines(lines: &[u8]) {
+    let (settings, step) = split(lines);
+    run(settings, &step);
+}
+
+fn split(lines: &[u8]) -> (&[u8], Step) {
     let mut lines = lines.splitn(2, |&byte| byte == b'\n');
     let settings = lines.next().unwrap_or_default();
     let step = Step {
         state: lines.next().unwrap_or_default().to_vec(),
         ..Step::default()
     };
-    run(settings, &step);
+    (settings, step)
 }
 
 async fn read_with(database: &Database, row: &Row, data: &[u8]) {
     let (&(rowid, table_id, next_index, ref original), store) = (row, &database.store);
     let write = async |data: &[u8]| {
-        let update = sqlx::query("UPDATE steps SET data = $1 WHERE rowid = $2");
+        let update = sqlx::query("UPDATE steps SET events = $1 WHERE rowid = $2");
         let update = update.bind(data.to_vec()).bind(rowid);
         update.execute(&database.raw).await.unwrap();
     };
@@ -157,12 +162,25 @@ fn play(settings: &[u8], step: &Step) -> Option<()> {
     Some(())
 }
 
+/// The same lines, with the state stored after those that came before it.
+fn chained((chain, stored): &mut (Chain, Vec<u8>), lines: &[u8]) -> Vec<u8> {
+    let (settings, mut step) = split(lines);
+    chain.shorten(&mut step);
+    match step.take_state() {
+        (difference, true) => stored.extend(difference),
+        (whole, false) => *stored = whole,
+    }
+    [settings, stored].join(&b'\n')
+}
+
 pub fn seeds() -> Vec<Vec<u8>> {
     let rows = ROWS.iter().zip(&*STATES).enumerate();
-    let seeds = rows.flat_map(|(index, (row, state))| {
+    let mut chain = (Chain::default(), Vec::new());
+    let seeds = rows.flat_map(move |(index, (row, state))| {
         [
             [vec![ROW], picking(index, &row.3)].concat(),
             [&[STATE], &state[..]].concat(),
+            [vec![STATE], chained(&mut chain, state)].concat(),
             [vec![EDITS], picking(index, &[index as u8, 0, 4, 1, 0])].concat(),
         ]
     });

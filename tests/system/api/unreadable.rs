@@ -24,7 +24,7 @@ async fn aborting_returns_the_stakes_whatever_cannot_be_read(database: Database)
     let before = players[0].history(tables[0]).await;
     server.terminate().await;
     for (change, table_id) in [
-        ("steps SET data", tables[2]),
+        ("steps SET events", tables[2]),
         ("tables SET settings", tables[3]),
     ] {
         let sql = format!("UPDATE {change} = {NOISE} WHERE table_id = {table_id}");
@@ -60,7 +60,7 @@ async fn aborting_returns_the_stakes_whatever_cannot_be_read(database: Database)
 async fn a_damaged_step_is_reported_and_hangs_no_stream(database: Database) {
     let server = serve(&database).start().await;
     let (players, table_id) = four_at_hearts(&server).await;
-    let sql = format!("UPDATE steps SET data = {NOISE} WHERE next_index = 2");
+    let sql = format!("UPDATE steps SET events = {NOISE} WHERE next_index = 2");
     database.execute(&sql).await;
 
     let mut stream = players[0].follow_events(vec![cursor(table_id, 0)]).await;

@@ -1,7 +1,6 @@
 //! Nothing is left of an erased player, in the database or in any answer, and all is left of their rivals.
 
 use croupier_proto::TableId;
-use croupier_store::Span;
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Row};
 
@@ -75,17 +74,10 @@ async fn states(database: &Database) -> Vec<Vec<u8>> {
         .await
         .unwrap()
     {
-        let span = Span {
-            table_id: TableId(table_id),
-            from_index: 0,
-            count: u64::MAX,
-        };
-        for step in store.steps_of(&[span]).await.unwrap().remove(0).unwrap() {
-            states.push(
-                croupier_table::plain_state(&settings, &step.state)
-                    .unwrap()
-                    .into_owned(),
-            );
+        let mut chain = croupier_table::Chain::default();
+        for step in store.steps(TableId(table_id)).await.unwrap() {
+            chain.advance(&settings, &step).unwrap();
+            states.push(chain.plain().to_vec());
         }
     }
     store.close().await;

@@ -64,7 +64,7 @@ async fn store_a_backlog(database: &Database) {
          SELECT decode(lpad(to_hex(n), 64, '0'), 'hex'), n, {now} + 3600000 {each}; \
          INSERT INTO tables (table_id, game, status, listed, created_at, ended_at, due_at, info, settings) \
          SELECT n, 'hearts', 3, 0, 0, 1, -1, '', '' {each}; \
-         INSERT INTO steps (table_id, next_index, number, data) \
+         INSERT INTO steps (table_id, next_index, number, events) \
          SELECT n, number, number, {step} {each}, generate_series(1, 3) AS number; \
          INSERT INTO results (table_id, outcome) VALUES {results}",
         now = time::now(),

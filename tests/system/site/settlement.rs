@@ -130,6 +130,7 @@ async fn retention_deletes_ended_tables_and_keeps_what_they_earned(database: Dat
     .await;
 
     assert_eq!(database.number(&rows("steps")).await, 0);
+    assert_eq!(database.number(&rows("packs")).await, 0);
     let history = GetTablesRequest {
         mine: true,
         status: TableStatus::Finished.into(),

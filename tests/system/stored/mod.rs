@@ -11,9 +11,10 @@ mod write;
 use std::{
     env, fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
-use croupier_store::FORMAT_VERSION;
+use croupier_store::{FORMAT_VERSION, Store};
 use tempfile::TempDir;
 
 use self::{fixture::Fixture, reopen::reopen};
@@ -22,6 +23,7 @@ use crate::harness::*;
 on_both!(
     every_stored_format_opens_and_its_games_are_played_out,
     what_this_release_writes_makes_a_fixture,
+    format_1_is_not_migrated_while_one_of_its_engines_runs,
 );
 
 /// A copy of a database that release 0.1 wrote, on the back end that `like` is on.
@@ -54,6 +56,27 @@ async fn what_this_release_writes_makes_a_fixture(database: Database) {
     fixture.save(&database, &manifest).await;
     let (copy, manifest) = fixture.restore().await;
     reopen(&copy, &manifest).await;
+}
+
+async fn format_1_is_not_migrated_while_one_of_its_engines_runs(like: Database) {
+    let (database, _) = Fixture::new(&stored(1), &like).restore().await;
+    let register = "INSERT INTO engines (address, release) VALUES ('', '0.1.0')";
+    database.execute(register).await;
+    let heartbeats = async {
+        loop {
+            database.execute("UPDATE engines SET beat = beat + 1").await;
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    };
+    let refusal = tokio::select! {
+        opened = Store::open(&database.url) => opened.err().unwrap().to_string(),
+        never = heartbeats => never,
+    };
+    assert!(refusal.contains("stop all of its servers"), "{refusal}");
+    assert_eq!(
+        database.number("SELECT max(version) FROM migrations").await,
+        1
+    );
 }
 
 async fn reopen_doctored(sql: &str) {

@@ -1,5 +1,5 @@
 use croupier_proto::{TableId, stored::Step};
-use croupier_table::{Catalog, Input, LoadError, Table, describe, plain_state};
+use croupier_table::{Catalog, Chain, Input, LoadError, Table, describe, plain_state};
 use serde_json::{Value, json};
 
 use crate::auction::Auction;
@@ -18,45 +18,26 @@ fn load(
 }
 
 #[test]
-fn a_state_is_stored_short_and_needs_its_settings_to_be_read() {
+fn states_are_stored_as_differences_and_each_is_read_back() {
     let mut room = Room::full(hearts());
     room.play_with(|_, _| 0);
-    let settings = room.table.settings();
-    let stored: usize = room.steps().map(|step| step.state.len()).sum();
-    let plain = |step: &Step| plain_state(&settings, &step.state).unwrap().len();
-    assert!(2 * stored < room.steps().map(plain).sum());
-
-    let mut step = room.steps().nth(20).unwrap().clone();
-    let without_base = settings.split(|&byte| byte == b'\n').next().unwrap();
-    let is_corrupt = |settings, step: &Step| {
-        matches!(
-            Table::load(&catalog(), TableId(77), settings, step),
-            Err(LoadError::Corrupt)
-        )
-    };
-    assert!(!is_corrupt(&settings[..], &step) && is_corrupt(without_base, &step));
-    step.state.truncate(step.state.len() / 2);
-    assert!(is_corrupt(&settings[..], &step));
-}
-
-#[test]
-fn a_table_that_gets_its_base_late_asks_for_its_settings_to_be_stored() {
-    let mut room = Room::full(auction(3));
-    let settings = room.table.settings();
-    let without_base = settings.split(|&byte| byte == b'\n').next().unwrap();
-    let first_step = room.steps().next_back().unwrap();
-    room.table = Table::load(&catalog(), TableId(77), without_base, first_step).unwrap();
-    assert!(room.play(1, "bid 3").unwrap().info_changed);
-    let stored = room.table.settings();
-    assert!(!room.play(2, "bid 4").unwrap().info_changed);
+    let (mut chain, mut stored, mut sizes) = (Chain::default(), Vec::new(), Vec::new());
+    for plain in room.steps() {
+        let mut step = plain.clone();
+        chain.shorten(&mut step);
+        let (part, is_difference) = step.take_state();
+        sizes.push(part.len());
+        stored = [&stored[..stored.len() * usize::from(is_difference)], &part].concat();
+        assert_eq!(plain_state(&[], &stored).unwrap(), plain.state);
+        assert!(stored.len() < 3 * plain.state.len());
+        assert!(plain_state(&[], &stored[..stored.len() - 1]).is_err());
+        // A table that is loaded goes on with the same chain.
+        chain = Chain::read(&[], &stored).unwrap();
+    }
+    let whole: usize = room.steps().map(|step| step.state.len()).sum();
     assert!(
-        Table::load(
-            &catalog(),
-            TableId(77),
-            &stored,
-            room.steps().next_back().unwrap()
-        )
-        .is_ok()
+        4 * sizes.iter().sum::<usize>() < whole,
+        "{sizes:?} of {whole}"
     );
 }
 

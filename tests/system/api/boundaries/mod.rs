@@ -93,7 +93,8 @@ impl Prober {
             UNION ALL SELECT count(*) FROM sessions UNION ALL SELECT count(*) FROM ledger \
             UNION ALL SELECT CAST(sum(chips + length(name) + length(about)) AS BIGINT) FROM players \
             UNION ALL SELECT CAST(sum(last) AS BIGINT) FROM \
-            (SELECT max(next_index) AS last FROM steps GROUP BY table_id) AS ends";
+            (SELECT max(next_index) AS last FROM (SELECT table_id, next_index FROM steps \
+            UNION ALL SELECT table_id, next_index FROM packs) AS history GROUP BY table_id) AS ends";
         sqlx::query_scalar(sql)
             .fetch_all(&mut self.connection)
             .await
