@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use croupier_proto::{Refusal, time::Millis, v1};
+use croupier_proto::{Refusal, v1};
 
 use crate::cluster::Engines;
-
-pub const DEFAULT_TURN_TIME: Millis = 30_000;
-pub const DEFAULT_PACE: Millis = 700;
 
 pub fn all(engines: &Engines) -> Result<Arc<[v1::Game]>, Refusal> {
     let games = Some(engines.games()).filter(|games| !games.is_empty());

@@ -1,4 +1,5 @@
-//! Ratings by the Weng-Lin system, which takes any number of players and ties, and the leaderboard.
+//! Ratings by the Weng-Lin system, which takes any number of players, teams and ties,
+//! and the leaderboard.
 
 use croupier_proto::{PlayerId, Refusal, TableId, stored::Share, v1};
 use croupier_store::{
@@ -35,26 +36,58 @@ fn rate_one(player @ (before, share): &Rated, all: &[Rated]) -> StoredRating {
         })
     };
     let shown = |(skill, _): &Rated| skill.map_or(NEWCOMER, |skill| skill.rating);
-    // Whoever leaves the game to the AI, or hardly plays it, can lose by it but not gain.
-    let may_gain = !share.absent && !share.barely_played;
-    let counts = |other @ (_, rival): &&Rated| {
-        let is_outclassed =
-            rival.place > share.place && shown(other) <= shown(player) - OUTCLASSES_BY;
-        let is_worthy = !std::ptr::eq(*other, player) && !rival.barely_played && !is_outclassed;
-        rival.place < share.place || may_gain && is_worthy
+    // A side plays as the average of its members, so that sides of different sizes compare.
+    let side_of = |of: &Rated| -> Vec<&Rated> {
+        let is_partner = |other: &&Rated| {
+            let (theirs, own) = (&other.1, &of.1);
+            own.team.is_some() && (theirs.team, theirs.place) == (own.team, own.place)
+        };
+        all.iter()
+            .filter(|other| std::ptr::eq(*other, of) || is_partner(other))
+            .collect()
     };
-    let field = std::iter::once(player).chain(all.iter().filter(counts));
-    let field: Vec<_> = field
-        .map(|one| ([estimate(one)], MultiTeamOutcome::new(one.1.place as usize)))
+    let strength = |side: &[&Rated]| {
+        let mean = |part: fn(WengLinRating) -> f64| {
+            side.iter().map(|one| part(estimate(one))).sum::<f64>() / side.len() as f64
+        };
+        WengLinRating {
+            rating: mean(|skill| skill.rating),
+            uncertainty: mean(|skill| skill.uncertainty),
+        }
+    };
+    let standing =
+        |side: &[&Rated]| side.iter().map(|one| shown(one)).sum::<i64>() / side.len() as i64;
+    let has_played = |side: &[&Rated]| side.iter().any(|one| !one.1.barely_played);
+    let own = side_of(player);
+    // Whoever leaves the game to the AI, or hardly plays it, can lose by it but not gain.
+    let may_gain = !share.absent && has_played(&own);
+    let counts = |rivals: &Vec<&Rated>| {
+        let place = rivals[0].1.place;
+        let is_outclassed =
+            place > share.place && standing(rivals) <= shown(player) - OUTCLASSES_BY;
+        let is_worthy = !std::ptr::eq(rivals[0], own[0]) && has_played(rivals) && !is_outclassed;
+        place < share.place || may_gain && is_worthy
+    };
+    let sides = all
+        .iter()
+        .filter_map(|one| Some(side_of(one)).filter(|side| std::ptr::eq(side[0], one)));
+    let old = estimate(player);
+    let together = WengLinRating {
+        rating: strength(&own).rating,
+        ..old
+    };
+    let rivals = sides
+        .filter(counts)
+        .map(|side| ([strength(&side)], side[0].1.place));
+    let field: Vec<_> = std::iter::once(([together], share.place))
+        .chain(rivals)
         .collect();
     let teams: Vec<_> = field
         .iter()
-        .map(|(team, place)| (&team[..], *place))
+        .map(|(team, place)| (&team[..], MultiTeamOutcome::new(*place as usize)))
         .collect();
-    let (old, mut new) = (
-        estimate(player),
-        weng_lin_multi_team(&teams, &WengLinConfig::new())[0][0],
-    );
+    let mut new = weng_lin_multi_team(&teams, &WengLinConfig::new())[0][0];
+    new.rating = old.rating + (new.rating - together.rating);
     // A firmer estimate is itself a gain.
     if !may_gain {
         new.uncertainty = old.uncertainty;
@@ -173,6 +206,27 @@ mod tests {
             let all_tied = super::rate(&vec![(None, idle(1)); slots as usize]);
             assert!(all_tied.iter().all(|player| player.rating == NEWCOMER));
         }
+    }
+
+    #[test]
+    fn partners_are_rated_as_one_side_against_the_other() {
+        let strong = Some(rate(&[(None, 1), (None, 2)])[0]);
+        let after = |partner: Option<StoredRating>| {
+            let share = |(place, team)| Share {
+                place,
+                team: Some(team),
+                ..Share::default()
+            };
+            let shares = [(1, 0), (3, 1), (1, 0), (3, 1)].map(share);
+            super::rate(&Vec::from_iter(
+                [None, None, partner, None].into_iter().zip(shares),
+            ))
+        };
+        let duel = rate(&[(None, 1), (None, 2)]);
+        assert_eq!(after(None), [duel[0], duel[1], duel[0], duel[1]]);
+        // A win with a strong partner proves less, and so does a loss to one.
+        assert!(after(strong)[0].rating < duel[0].rating);
+        assert!(after(strong)[1].mean > duel[1].mean);
     }
 
     #[test]

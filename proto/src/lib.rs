@@ -58,6 +58,8 @@ pub mod link {
     pub const UNREADABLE: &str = "table_unreadable";
     /// The most keys in a move, and the most bytes in each.
     pub const MOVE_LIMITS: (usize, usize) = (64, 1024);
+    /// The rule of the refusal that a [`NewTable`] with `check_only` gets if nothing is wrong.
+    pub const CHECKED: &str = "checked";
 }
 
 #[doc(hidden)]

@@ -1,9 +1,11 @@
 //! The matchmaking queue. Lobbies take turns at it, each bringing its own places up to date and
 //! then matching everybody's.
 
+use std::collections::BTreeMap;
+
 use croupier_proto::{PlayerId, TableId, link, time::Millis};
 use prost::Message;
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
     Result, Store,
@@ -21,7 +23,7 @@ const STALE_AFTER: Millis = 2000;
 pub(crate) const FORGOTTEN_AFTER: Millis = 10_000;
 
 /// What a player asked for, and when.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Search {
     pub game: String,
     pub slot_count: u32,
@@ -29,6 +31,9 @@ pub struct Search {
     pub fill_after: Option<Millis>,
     /// The same in a retry.
     pub request: i64,
+    pub wishes: link::Wishes,
+    /// A [`Candidate`] has none: it is read only for a player who has been matched.
+    pub setup_json: String,
 }
 
 /// One lobby's side of a round.
@@ -98,7 +103,8 @@ impl Store {
                 .await?;
             let places = sqlx::query_as("SELECT player_id, place_id FROM queue");
             let places = places.fetch_all(&mut *transaction).await?;
-            let matches = group(candidates(&mut transaction, round.now).await?);
+            let mut matches = group(candidates(&mut transaction, round.now).await?);
+            self.add_setups(&mut transaction, &mut matches).await?;
             self.record(&mut transaction, &matches, round.now).await?;
             transaction.commit().await.map(|()| RoundResult {
                 seated: seated
@@ -153,6 +159,31 @@ impl Store {
             .execute(connection)
             .await
             .map(drop)
+    }
+
+    async fn add_setups(
+        &self,
+        connection: &mut AnyConnection,
+        matches: &mut [Match],
+    ) -> sqlx::Result<()> {
+        let players = matches.iter_mut().flat_map(|made| &mut made.table.players);
+        let players: Vec<&mut link::Player> = players.collect();
+        if players.is_empty() {
+            return Ok(());
+        }
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT player_id, setup FROM queue WHERE setup <> '' AND player_id {}",
+            self.backend.in_list()
+        )));
+        let query = query.bind(
+            self.backend
+                .list(players.iter().map(|player| player.player_id)),
+        );
+        let mut setups = BTreeMap::<i64, String>::from_iter(query.fetch_all(connection).await?);
+        for player in players {
+            player.setup_json = setups.remove(&player.player_id).unwrap_or_default();
+        }
+        Ok(())
     }
 
     async fn record(
@@ -266,7 +297,7 @@ fn arrivals(round: &Round) -> Insert {
     let rows = || round.arrivals.iter();
     Insert {
         table: "queue (player_id, place_id, lobby_id, seen_at, game, slot_count, since, fill_after, \
-            request, table_id)",
+            request, table_id, wishes, setup)",
         rows: rows().len(),
         columns: vec![
             Column::integers(rows().map(|row| row.0.0)),
@@ -279,65 +310,48 @@ fn arrivals(round: &Round) -> Insert {
             Column::Integer(rows().map(|row| row.2.fill_after).collect()),
             Column::integers(rows().map(|row| row.2.request)),
             Column::Integer(rows().map(|_| None).collect()),
+            Column::Bytes(rows().map(|row| row.2.wishes.encode_to_vec()).collect()),
+            Column::Text(rows().map(|row| row.2.setup_json.clone()).collect()),
         ],
         on_conflict: "ON CONFLICT (player_id) DO UPDATE SET place_id = excluded.place_id, \
             lobby_id = excluded.lobby_id, seen_at = excluded.seen_at, game = excluded.game, \
             slot_count = excluded.slot_count, since = excluded.since, fill_after = excluded.fill_after, \
-            request = excluded.request, \
+            request = excluded.request, wishes = excluded.wishes, setup = excluded.setup, \
             table_id = CASE WHEN queue.game = excluded.game AND queue.slot_count = excluded.slot_count \
             THEN queue.table_id END",
     }
 }
 
 async fn candidates(connection: &mut AnyConnection, now: Millis) -> sqlx::Result<Vec<Candidate>> {
-    let query = sqlx::query_as(AssertSqlSafe(format!(
+    let query = sqlx::query(AssertSqlSafe(format!(
         "SELECT player_id, name, {REGISTERED}, \
          (SELECT rating FROM ratings WHERE player_id = queue.player_id AND game = queue.game), \
-         game, slot_count, since, fill_after, request, {BLOCKED} FROM queue JOIN players USING (player_id) \
+         game, slot_count, since, fill_after, request, wishes, {BLOCKED} FROM queue JOIN players USING (player_id) \
          WHERE table_id IS NULL AND seen_at >= $1 AND banned = 0 ORDER BY since, player_id"
     )));
     let rows = query.bind(now - STALE_AFTER).fetch_all(connection).await?;
-    let candidate = |row: (
-        i64,
-        String,
-        i64,
-        Option<i64>,
-        String,
-        i64,
-        Millis,
-        Option<Millis>,
-        i64,
-        String,
-    )| {
-        let (
-            player_id,
-            player_name,
-            registered,
-            rating,
-            game,
-            slot_count,
-            since,
-            fill_after,
-            request,
-            blocked,
-        ) = row;
-        Candidate {
-            player: link::Player {
-                player_id,
-                player_name,
-                registered: registered != 0,
-                ..Default::default()
-            },
-            rating,
-            blocked: blocks::parse(&blocked),
-            search: Search {
-                game,
-                slot_count: slot_count as u32,
-                since,
-                fill_after,
-                request,
-            },
-        }
-    };
-    Ok(rows.into_iter().map(candidate).collect())
+    rows.iter().map(candidate).collect()
+}
+
+fn candidate(row: &AnyRow) -> sqlx::Result<Candidate> {
+    let wishes: Option<Vec<u8>> = row.try_get(9)?;
+    Ok(Candidate {
+        player: link::Player {
+            player_id: row.try_get(0)?,
+            player_name: row.try_get(1)?,
+            registered: row.try_get::<i64, _>(2)? != 0,
+            setup_json: String::new(),
+        },
+        rating: row.try_get(3)?,
+        blocked: blocks::parse(&row.try_get::<String, _>(10)?),
+        search: Search {
+            game: row.try_get(4)?,
+            slot_count: row.try_get::<i64, _>(5)? as u32,
+            since: row.try_get(6)?,
+            fill_after: row.try_get(7)?,
+            request: row.try_get(8)?,
+            wishes: link::Wishes::decode(&wishes.unwrap_or_default()[..]).unwrap_or_default(),
+            setup_json: String::new(),
+        },
+    })
 }

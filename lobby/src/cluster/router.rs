@@ -115,7 +115,7 @@ impl Pending {
 
     /// Every other call changes nothing, or carries an id by which its table does it once.
     fn is_safe_to_resend(&self) -> bool {
-        !matches!(&self.call.request, Some(Request::PlayerMove(turn)) if turn.decision_id == 0)
+        !matches!(&self.call.request, Some(Request::PlayerMove(turn)) if turn.decision_id == 0 && self.call.idempotency_key == 0)
     }
 
     fn is_overdue(&self, now: Millis) -> bool {

@@ -132,15 +132,22 @@ impl Snapshot {
     }
 
     pub fn state(&self, viewer: Option<u32>) -> Option<GameState> {
-        let public = self.state.as_ref()?;
+        let (public, now) = (self.state.as_ref()?, time::now());
+        let since = public
+            .server_time
+            .map_or(0, |then| (now - time::instant(then)).max(0));
+        let mut banks = public.banks.clone();
+        for bank in banks.iter_mut().filter(|bank| bank.running) {
+            bank.left = (bank.left).map(|left| time::duration((time::millis(left) - since).max(0)));
+        }
         Some(GameState {
             stage_id: public.stage_id.clone(),
             current_slots: public.current_slots.clone(),
-            banks: public.banks.clone(),
+            banks,
             takeback: public.takeback.clone(),
             view_json: Secret::pick(&self.views, &public.view_json, viewer).to_owned(),
             deadline: public.deadline,
-            server_time: Some(time::timestamp(time::now())),
+            server_time: Some(time::timestamp(now)),
         })
     }
 }

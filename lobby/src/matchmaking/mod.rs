@@ -2,12 +2,13 @@
 
 mod grouping;
 mod rounds;
+mod search;
+mod seats;
 
 use std::sync::Arc;
 
 use croupier_proto::{
     PlayerId, Reason, Refusal, TableId,
-    time::{self, Millis},
     v1::{FindMatchRequest, FindMatchResponse},
 };
 use croupier_store::{Store, queue::Search};
@@ -24,13 +25,9 @@ use tonic::Status;
 use crate::{
     auth::{Caller, dead_ticket},
     cluster::Engines,
-    games,
     limits::HEARTBEAT_AFTER,
     limits::{Limits, SeatPermit, StreamPermit},
-    tables::idempotency_key,
 };
-
-const MAX_FILL_AFTER: Millis = 24 * 3600 * 1000;
 
 pub struct Matchmaker {
     store: Store,
@@ -81,7 +78,7 @@ impl Matchmaker {
         request: &FindMatchRequest,
     ) -> Result<impl Stream<Item = Result<FindMatchResponse, Status>> + use<>, Refusal> {
         let permit = self.limits.open_stream(&caller)?;
-        let search = self.search(&caller, request);
+        let search = self.search(&caller, request).await;
         let mut seat = self.claim_seat(&caller, search.as_ref().ok()).await?;
         if search.is_err() {
             seat.release(&self.store).await;
@@ -137,31 +134,6 @@ impl Matchmaker {
             return claim(Some(table_id)).await;
         }
         permit
-    }
-
-    fn search(&self, caller: &Caller, request: &FindMatchRequest) -> Result<Search, Refusal> {
-        let game = games::find(&self.engines, &request.game)?;
-        let (min, max) = (game.min_slots, game.max_slots);
-        let slot_count = match request.slot_count {
-            0 => min,
-            asked => asked,
-        };
-        if !(min..=max).contains(&slot_count) {
-            let problem = format_args!("must be from {min} to {max} for {}", game.game);
-            return Err(Refusal::invalid("slot_count", problem));
-        }
-        let fill_after = request.fill_after.map(time::millis);
-        if fill_after.is_some_and(|after| !(0..=MAX_FILL_AFTER).contains(&after)) {
-            return Err(Refusal::invalid("fill_after", "must be from 0 to 24 hours"));
-        }
-        let method = format!("FindMatch {} {slot_count}", game.game);
-        Ok(Search {
-            request: idempotency_key(&method, caller.player_id(), &request.request_id)?.0 as i64,
-            game: game.game,
-            slot_count,
-            since: time::now(),
-            fill_after,
-        })
     }
 }
 

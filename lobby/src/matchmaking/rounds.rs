@@ -12,12 +12,10 @@ use croupier_store::{
     queue::{Candidate, Match, Round, RoundResult},
 };
 use futures_util::future::join_all;
-use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
 use tokio::time::{sleep, timeout};
 
-use super::{Matchmaker, Progress, Waiter, grouping, replaced};
-use crate::games::{DEFAULT_PACE, DEFAULT_TURN_TIME};
+use super::{Matchmaker, Progress, Waiter, grouping, replaced, search, seats};
 
 /// While anybody waits here. With nobody waiting, a lobby runs no rounds.
 const ROUND_EVERY: Duration = Duration::from_millis(250);
@@ -171,21 +169,19 @@ impl Matchmaker {
 
 fn make_matches(queue: &[Candidate], now: Millis, most: usize) -> Vec<Match> {
     let groups = grouping::groups(queue, now, most).into_iter();
-    let matches = groups.map(|mut group| {
-        // In many games the first slot has an edge.
-        group.shuffle(&mut rand::rng());
-        let search = &queue[group[0]].search;
+    let matches = groups.map(|parties| {
+        let search = &queue[parties[0][0]].search;
+        let (group, slots) = seats::draw(search, &parties, &mut rand::rng());
         let table = link::NewTable {
             game: search.game.clone(),
             slot_count: search.slot_count,
-            turn_time_ms: DEFAULT_TURN_TIME,
-            pace_ms: DEFAULT_PACE,
+            slots,
             players: group
                 .iter()
                 .map(|&index| queue[index].player.clone())
                 .collect(),
             bots: vec![BotLevel::Simple.into(); search.slot_count as usize - group.len()],
-            ..Default::default()
+            ..search::times(search)
         };
         Match {
             table_id: TableId::from_random(rand::random()),

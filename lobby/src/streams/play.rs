@@ -178,7 +178,11 @@ impl Work {
         };
         match request {
             Request::Turn(turn) => {
-                let call = submit(turn.table_id, None, Tables::turn_request(turn)?)?;
+                let call = submit(
+                    turn.table_id,
+                    Tables::turn_key(caller, &turn)?,
+                    Tables::turn_request(turn)?,
+                )?;
                 self.expect(tag, call);
             }
             Request::WakeUp(wake_up) => {

@@ -8,6 +8,7 @@ mod moves;
 mod reading;
 mod rematch;
 mod seating;
+pub mod terms;
 mod upkeep;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 use self::backlogs::Backlogs;
 pub use self::{
     reading::{HISTORY_LOST, check_from_index, history_lost},
+    seating::without_table,
     upkeep::Attendance,
 };
 use crate::{cluster::Engines, limits::Limits, settlement::Settlement, word_filter::WordFilter};

@@ -1,10 +1,10 @@
 //! What a player does at a table.
 
 use croupier_proto::{
-    Refusal, TableId,
+    IdempotencyKey, Refusal, TableId,
     link::{Empty, MOVE_LIMITS, PlayerMove, call::Request, reply::Answer},
     v1::{
-        BuildMoveRequest, BuildMoveResponse, ListMovesRequest, ListMovesResponse, Move,
+        Audience, BuildMoveRequest, BuildMoveResponse, ListMovesRequest, ListMovesResponse, Move,
         PlayerTurnRequest, PlayerTurnResponse, SayRequest, SayResponse,
     },
 };
@@ -27,6 +27,16 @@ fn check_keys(keys: &[String]) -> Result<(), Refusal> {
 }
 
 impl Tables {
+    /// Only a move with a `request_id` has one. Its decision's id makes any other safe to retry.
+    pub fn turn_key(
+        caller: &Caller,
+        request: &PlayerTurnRequest,
+    ) -> Result<Option<IdempotencyKey>, Refusal> {
+        let id = Some(&request.request_id).filter(|id| !id.is_empty());
+        id.map(|id| idempotency_key("PlayerTurn", caller.player_id(), id))
+            .transpose()
+    }
+
     /// The request for the engine, if the move is well formed.
     pub fn turn_request(request: PlayerTurnRequest) -> Result<Request, Refusal> {
         super::check_table_id(TableId(request.table_id))?;
@@ -50,7 +60,7 @@ impl Tables {
             .call(
                 table_id,
                 Some(caller.player_id()),
-                None,
+                Self::turn_key(caller, &request)?,
                 Self::turn_request(request)?,
             )
             .await?
@@ -143,7 +153,12 @@ impl Tables {
             .words
             .mask(text::required_line("text", &request.text, MAX_SAY_CHARS)?);
         let key = idempotency_key("Say", caller.player_id(), &request.request_id)?;
-        let (table_id, say) = (TableId(request.table_id), Request::Say(line));
+        let say = match Audience::try_from(request.audience) {
+            Ok(Audience::Unspecified | Audience::All) => Request::Say(line),
+            Ok(Audience::Team) => Request::SayToTeam(line),
+            Err(_) => return Err(Refusal::invalid("audience", "is not an Audience")),
+        };
+        let table_id = TableId(request.table_id);
         let call = self.submit(table_id, Some(caller.player_id()), Some(key), say)?;
         Ok(call.map_ok(|_| SayResponse {}))
     }

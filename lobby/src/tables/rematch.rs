@@ -6,7 +6,7 @@ use croupier_proto::{
     v1::{JoinTableRequest, RematchRequest, RematchResponse, TableInfo, TableStatus},
 };
 
-use super::{Tables, check_table_id, unexpected};
+use super::{Tables, check_table_id, terms, unexpected};
 use crate::auth::Caller;
 
 impl Tables {
@@ -16,6 +16,7 @@ impl Tables {
         request: RematchRequest,
     ) -> Result<RematchResponse, Refusal> {
         check_table_id(TableId(request.table_id))?;
+        terms::check_setup(&request.setup_json)?;
         let player_id = caller.player_id();
         let mut ask = Rematch::default();
         // For any other table, the engine has the refusal.
@@ -38,6 +39,7 @@ impl Tables {
         };
         let join = JoinTableRequest {
             table_id,
+            setup_json: request.setup_json,
             ..JoinTableRequest::default()
         };
         match self.join(caller, join).await {

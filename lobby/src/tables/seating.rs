@@ -1,27 +1,17 @@
 //! Creating tables, and taking and leaving their slots.
 
-use std::ops::RangeInclusive;
-
 use croupier_proto::{
     PlayerId, Reason, Refusal, TableId,
     link::{BotInSlot, Join, NewTable, Player, call::Request, reply::Answer},
-    time::{self, Millis},
     v1::{
         AddBotRequest, AddBotResponse, BotLevel, CreateTableRequest, CreateTableResponse,
         JoinTableRequest, JoinTableResponse, TableInfo,
     },
 };
 
-use super::{Tables, check_id, fresh_key, idempotency_key, unexpected};
-use crate::{
-    auth::Caller,
-    games::{self, DEFAULT_PACE, DEFAULT_TURN_TIME},
-    text,
-};
+use super::{Tables, check_id, fresh_key, idempotency_key, terms, unexpected};
+use crate::{auth::Caller, games, text};
 
-const SECOND: Millis = 1000;
-const TURN_TIMES: RangeInclusive<Millis> = SECOND..=30 * 24 * 3600 * SECOND;
-const PACES: RangeInclusive<Millis> = 0..=60 * SECOND;
 const MAX_STAKE: i64 = 1_000_000_000;
 const MAX_TABLE_NAME_CHARS: usize = 64;
 const MAX_OPTIONS_BYTES: usize = 4096;
@@ -46,18 +36,14 @@ impl Tables {
             table_name: text::line("table_name", &request.table_name, MAX_TABLE_NAME_CHARS)?,
             slot_count: request.slot_count,
             options_json: request.options_json,
-            turn_time_ms: within(
-                "turn_time",
-                request.turn_time,
-                TURN_TIMES,
-                "one second to thirty days",
-            )?
-            .unwrap_or(DEFAULT_TURN_TIME),
-            pace_ms: within("pace", request.pace, PACES, "zero to one minute")?
-                .unwrap_or(DEFAULT_PACE),
             private: request.private,
             stake: request.stake,
-            ..NewTable::default()
+            ..terms::times(
+                request.turn_time,
+                request.pace,
+                request.clock,
+                request.on_timeout,
+            )?
         })
     }
 
@@ -122,6 +108,7 @@ impl Tables {
         } = request;
         let table_id = TableId(table_id);
         check_id("invite_code", &invite_code)?;
+        terms::check_setup(&setup_json)?;
         let join = Request::Join(Join {
             player: Some(Player {
                 setup_json,
@@ -202,7 +189,7 @@ impl Tables {
 }
 
 /// A table that was refused does not exist, so its id would only mislead.
-fn without_table(mut refusal: Refusal) -> Refusal {
+pub fn without_table(mut refusal: Refusal) -> Refusal {
     if refusal.reason != Reason::Unavailable {
         refusal.metadata.remove("table_id");
     }
@@ -213,20 +200,5 @@ fn slot_index(answer: Answer) -> Result<u32, Refusal> {
     match answer {
         Answer::SlotIndex(slot_index) => Ok(slot_index),
         _ => Err(unexpected()),
-    }
-}
-
-fn within(
-    field: &str,
-    given: Option<time::Duration>,
-    range: RangeInclusive<Millis>,
-    in_words: &str,
-) -> Result<Option<Millis>, Refusal> {
-    match given.map(time::millis) {
-        Some(length) if !range.contains(&length) => Err(Refusal::invalid(
-            field,
-            format_args!("must be from {in_words}"),
-        )),
-        length => Ok(length),
     }
 }

@@ -29,6 +29,7 @@ async fn round(
         since: now,
         fill_after: None,
         request: lobby_id,
+        ..Default::default()
     };
     let arrivals = Vec::from_iter(arrival.map(|player_id| (player_id, lobby_id, search)));
     let round = Round {

@@ -45,7 +45,9 @@ impl Context<'_> {
                 return self.call(table, call).map_or_else(refused, Said::Done);
             }
             Task::Tick(()) => self.change(table, Input::Tick),
-            Task::Outage(Outage { ended, .. }) => self.change(table, Input::Outage { ended }),
+            Task::Outage(Outage { began, ended }) => {
+                self.change(table, Input::Outage { began, ended })
+            }
             Task::Show(()) => {
                 let mut done = self.done(table, Effects::default());
                 let snapshot = self.snapshot(table, self.job.interest() == Interest::Views);

@@ -2,7 +2,9 @@
 
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, TableId, link, stored, v1};
-use croupier_rules::{Catalog, OnTimeout};
+use croupier_rules::Catalog;
+
+use crate::timing::wire_on_timeout;
 
 /// What a table must not be able to guess. The engine takes both from the operating system.
 pub struct Secrets {
@@ -55,6 +57,7 @@ pub enum Input {
     },
     /// Ends the game as it stands, unless a player is playing it.
     StopUnattended,
+    /// A move, a side move, or one of the table's own moves that undo others.
     Move {
         player_id: PlayerId,
         keys: Vec<String>,
@@ -68,6 +71,10 @@ pub enum Input {
     },
     /// The caller has cleaned the text.
     Say {
+        player_id: PlayerId,
+        text: String,
+    },
+    SayToTeam {
         player_id: PlayerId,
         text: String,
     },
@@ -86,8 +93,9 @@ pub enum Input {
     },
     /// Fires what is due.
     Tick,
-    /// Players could not reach the table until `ended`: gives their clocks a little more time.
+    /// Players could not reach the table until `ended`: gives their clocks that time back.
     Outage {
+        began: Option<Millis>,
         ended: Millis,
     },
     /// Calls no game code. Does nothing once the table is over.
@@ -110,6 +118,7 @@ impl Input {
             | Self::WakeUp { player_id }
             | Self::Resign { player_id }
             | Self::Say { player_id, .. }
+            | Self::SayToTeam { player_id, .. }
             | Self::Rematch { player_id, .. } => Some(*player_id),
             Self::WithdrawRematch { .. } | Self::StopUnattended => None,
             Self::BotMove { .. } | Self::Tick | Self::Outage { .. } | Self::Abort { .. } => None,
@@ -195,18 +204,10 @@ pub fn describe(catalog: &Catalog) -> stored::Catalog {
             event_schema: schemas.event,
             setup_schema: schemas.setup,
             teams: teams.collect(),
-            on_timeout: wire_on_timeout(outline.on_timeout).into(),
+            on_timeout: wire_on_timeout(outline.on_timeout),
             undo: outline.undo,
         }
     });
     let games = games.collect();
     stored::Catalog { games }
-}
-
-pub(crate) fn wire_on_timeout(on_timeout: OnTimeout) -> v1::OnTimeout {
-    match on_timeout {
-        OnTimeout::StandIn => v1::OnTimeout::StandIn,
-        OnTimeout::Forfeit => v1::OnTimeout::Forfeit,
-        OnTimeout::DefaultMove => v1::OnTimeout::DefaultMove,
-    }
 }

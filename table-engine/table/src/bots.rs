@@ -12,15 +12,20 @@ impl Table {
     /// Each stays open until it is answered with [`Input::BotMove`](crate::Input::BotMove).
     pub fn bot_decisions(&self) -> impl Iterator<Item = BotDecision> {
         // An abort may leave the clocks of a corrupt table behind.
-        let is_in_play = self.state.end.is_none() && !self.out_of_step;
+        let is_in_play =
+            self.state.end.is_none() && !self.out_of_step && self.state.bot_side_move_at.is_none();
+        // A side move leaves a person's decision standing, but a bot must think again.
+        let side_moves = (self.game.as_ref()).map_or(0, |game| game.side_movers().len() as u64);
+        let held_until = self.state.bots_held_until.unwrap_or(Millis::MIN);
         let clocks = self.state.clocks().filter(move |_| is_in_play);
-        clocks.filter_map(|(slot, driver)| {
+        clocks.filter_map(move |(slot, driver)| {
             Some(BotDecision {
                 move_at: self
                     .ai_may_move_at(slot, driver)?
-                    .max(self.narrated_until()),
+                    .max(self.narrated_until())
+                    .max(held_until),
                 slot: slot as u32,
-                decision_id: self.state.seats.get(slot)?.decisions,
+                decision_id: self.state.seats.get(slot)?.decisions + (side_moves << 32),
                 level: self.state.holder(slot)?.level().into(),
             })
         })
@@ -40,7 +45,7 @@ impl Table {
     fn ai_may_move_at(&self, slot: Slot, driver: DriverState) -> Option<Millis> {
         match driver {
             DriverState::Think(time) => Some(time),
-            DriverState::Turn(clock) if self.state.holder(slot)?.is_asleep() => {
+            DriverState::Turn(clock) if self.ai_plays_for(self.state.holder(slot)?) => {
                 Some(clock.opened + self.settings.pace)
             }
             _ => None,

@@ -2,7 +2,7 @@
 
 use croupier_proto::time::Millis;
 use croupier_proto::{IdempotencyKey, PlayerId, Refusal, link, stored};
-use croupier_rules::{Catalog, Slot};
+use croupier_rules::{Catalog, Slot, Slots};
 
 use crate::events::ServerEvent;
 use crate::settings::{Settings, find_game};
@@ -21,6 +21,10 @@ pub(crate) struct Change<'t> {
     /// The state has changed, though perhaps with no event.
     pub dirty: bool,
     pub idempotency_key: Option<IdempotencyKey>,
+    /// The game, or who plays it, has changed.
+    pub needs_review: bool,
+    /// The stage had side moves before this change.
+    pub had_side_moves: bool,
     /// Whose request it is.
     player_id: Option<PlayerId>,
 }
@@ -53,10 +57,8 @@ impl Table {
             out_of_step: false,
             may_start,
         };
-        let effects = Change::new(&mut table, None, now).run(|change| {
-            change.open(new, expires_at);
-            Ok(())
-        })?;
+        let effects =
+            Change::new(&mut table, None, now).run(|change| change.open(new, expires_at))?;
         Ok((table, effects))
     }
 
@@ -73,11 +75,14 @@ impl Table {
         idempotency_key: Option<IdempotencyKey>,
         now: Millis,
     ) -> Result<Effects, Refusal> {
-        let is_move = matches!(input, Input::Move { .. });
-        let key = idempotency_key.filter(|_| !is_move);
-        let mut change = Change::new(self, key, now);
+        let mut change = Change::new(self, idempotency_key, now);
         change.player_id = input.player_id();
-        if let Some(answer) = change.table.state.answers.recall(key, change.age()) {
+        if let Some(answer) = change
+            .table
+            .state
+            .answers
+            .recall(idempotency_key, change.age())
+        {
             change.effects.answer = answer;
             return Ok(change.effects);
         }
@@ -88,6 +93,8 @@ impl Table {
 impl<'t> Change<'t> {
     fn new(table: &'t mut Table, idempotency_key: Option<IdempotencyKey>, now: Millis) -> Self {
         Self {
+            needs_review: false,
+            had_side_moves: (table.game.as_ref()).is_some_and(|game| game.has_side_moves()),
             table,
             now,
             events: Vec::new(),
@@ -127,6 +134,7 @@ impl<'t> Change<'t> {
             Input::WakeUp { player_id } => self.wake_up(player_id)?,
             Input::Resign { player_id } => self.resign(player_id)?,
             Input::Say { player_id, text } => self.say(player_id, text)?,
+            Input::SayToTeam { player_id, text } => self.say_to_team(player_id, &text)?,
             Input::Rematch {
                 player_id,
                 table_id,
@@ -138,7 +146,7 @@ impl<'t> Change<'t> {
                 keys,
             } => self.bot_move(slot as Slot, decision_id, &keys),
             Input::Tick => self.tick(),
-            Input::Outage { ended } => self.outage(ended),
+            Input::Outage { began, ended } => self.outage(began, ended),
             Input::Abort { reason } if self.table.state.end.is_none() => self.abort(reason),
             Input::Abort { .. } => {}
         }
@@ -151,6 +159,9 @@ impl<'t> Change<'t> {
     ) -> Result<Effects, Refusal> {
         let was_over = self.table.state.end.is_some();
         work(&mut self)?;
+        if self.needs_review {
+            self.review_side_moves();
+        }
         let state = (self.dirty || !self.events.is_empty()).then(|| self.save());
         if !was_over {
             self.announce_end();
@@ -182,7 +193,7 @@ impl<'t> Change<'t> {
         self.table.save()
     }
 
-    fn age(&self) -> Millis {
+    pub fn age(&self) -> Millis {
         self.now - self.table.settings.created
     }
 
@@ -192,9 +203,18 @@ impl<'t> Change<'t> {
         self.effects.info_changed = true;
     }
 
+    /// For an event that leaves the table's info as it is.
+    pub fn tell(&mut self, slot: Slot, event: ServerEvent) {
+        self.events.push(event.stored(Some(slot), self.now));
+    }
+
     /// For a change to the table's info that has no event.
     pub fn touch_info(&mut self) {
         (self.dirty, self.effects.info_changed) = (true, true);
+    }
+
+    pub fn touch_every_decision(&mut self) {
+        self.effects.decisions_changed |= Slots::all(self.table.slots()).bits();
     }
 
     pub fn touch_decision(&mut self, slot: Slot) {

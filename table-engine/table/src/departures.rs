@@ -68,6 +68,7 @@ impl Change<'_> {
     fn free_seat(&mut self, slot: Slot, player_id: PlayerId) {
         self.stop_scripts(slot);
         self.table.state.vacate(slot);
+        self.table.settings.set_setup(slot, String::new());
         self.move_stake(player_id, 1);
         self.announce(Some(slot), ServerEvent::PlayerLeft {});
     }

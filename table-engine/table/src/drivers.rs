@@ -39,6 +39,24 @@ pub(crate) struct Clock {
     pub deadline: Millis,
     #[serde(default, skip_serializing_if = "is_zero")]
     pub outages: u8,
+    /// The end of the latest outage whose time it has been given back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outage_ended: Option<Millis>,
+    /// So much of its time, at the end, is the slot's bank. `None` if the time is the decision's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bank: Option<Millis>,
+}
+
+impl Clock {
+    pub fn new(now: Millis, time: Millis, bank: Option<Millis>) -> Self {
+        Self {
+            opened: now,
+            deadline: now + time,
+            outages: 0,
+            outage_ended: None,
+            bank,
+        }
+    }
 }
 
 fn is_zero(count: &u8) -> bool {
@@ -125,7 +143,7 @@ pub(crate) struct Alarms {
     pub may_ignore: bool,
     /// A pause lasts at least until then.
     pub narrated_until: Millis,
-    pub timed_out: Vec<Slot>,
+    pub timed_out: Vec<(Slot, Clock)>,
     pub lapsed: Vec<Slot>,
     pub pause_over: bool,
     pub expired: bool,
@@ -142,8 +160,8 @@ impl World<DriverState> for Alarms {
                 self.lapsed.extend(slot);
                 return Flow::Replace(DriverState::Declined.into());
             }
-            DriverState::Turn(_) => {
-                self.timed_out.extend(slot);
+            DriverState::Turn(clock) => {
+                self.timed_out.extend(slot.map(|slot| (slot, *clock)));
                 return Flow::Replace(DriverState::Think(wake.now).into());
             }
             DriverState::Pause(time) if self.narrated_until > wake.now => {

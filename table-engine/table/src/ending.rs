@@ -2,7 +2,7 @@
 
 use croupier_proto::stored;
 use croupier_proto::time::Millis;
-use croupier_rules::{FINISHED, Slot, Slots, payouts_by_place};
+use croupier_rules::{FINISHED, Slots};
 use croupier_scenario::{Context, Scenarios};
 
 use crate::change::Change;
@@ -14,22 +14,49 @@ const CHAT_AFTER_END: Millis = 5 * 60_000;
 impl Change<'_> {
     /// Ranks the game as it stands.
     pub fn finish(&mut self) {
+        self.rank(false);
+    }
+
+    /// Those who are still in the game share first place.
+    pub fn finish_drawn(&mut self) {
+        self.rank(true);
+    }
+
+    fn rank(&mut self, is_drawn: bool) {
         let table = &*self.table;
         let Ok(game) = table.game_in_play() else {
             return;
         };
-        let places = game.places(&table.state.resigned);
+        let mut fixed = table.state.resigned.clone();
+        let mut void = false;
+        if game.is_cut_off() && table.has_rivals_left() {
+            let stallers = table.stallers();
+            let place = table
+                .contenders()
+                .iter()
+                .filter(|&s| !stallers.has(s))
+                .count()
+                + 1;
+            fixed.extend(stallers.iter().map(|slot| (slot, place as u32)));
+            void = stallers.is_empty() && fixed.is_empty();
+        }
+        let quitters = fixed.iter().map(|&(slot, _)| slot).collect();
+        if is_drawn {
+            fixed.extend(table.contenders().iter().map(|slot| (slot, 1)));
+        }
+        let places = game.places(&fixed);
         let payouts = match table.settings.stake {
-            0 => vec![0; places.len()],
-            stake => {
-                let payouts = game.payouts(&places, stake);
-                without_gain_for(&table.state.resigned, payouts, &places, stake)
-            }
+            stake if stake == 0 || void => vec![stake; places.len()],
+            stake => game.payouts_after(quitters, &places, stake),
         };
         let is_whole = [places.len(), payouts.len()] == [table.slots(); 2];
         assert!(is_whole, "each slot must have a place and a payout");
         self.cue_finish(&places);
-        self.end(End::Finished { places, payouts });
+        self.end(End::Finished {
+            places,
+            payouts,
+            void,
+        });
     }
 
     /// Drops the game, whose state may be broken.
@@ -42,9 +69,10 @@ impl Change<'_> {
         self.close_decisions(Slots::default());
         let state = &mut self.table.state;
         state.stop_clock(Context::GLOBAL);
+        (state.takeback, state.bot_side_move_at) = (None, None);
         state.chat_ends = Some(self.now + CHAT_AFTER_END);
         (state.scripts, state.end) = (Scenarios::default(), Some(end));
-        self.effects.decisions_changed |= Slots::all(state.seats.len()).bits();
+        self.touch_every_decision();
         (self.dirty, self.table.out_of_step) = (true, false);
     }
 
@@ -66,13 +94,16 @@ impl Change<'_> {
         let end = state.end.as_ref()?;
         let shares = state.seats.iter().enumerate().filter_map(|(slot, seat)| {
             let (place, payout) = match end {
-                End::Finished { places, payouts } => (places[slot], payouts[slot]),
+                End::Finished {
+                    places, payouts, ..
+                } => (places[slot], payouts[slot]),
                 End::Aborted { .. } => (0, settings.stake),
             };
             Some(stored::Share {
                 player_id: seat.player_id()?.0,
                 place,
                 payout,
+                team: self.table.shown_team(slot),
                 ..self.table.conduct(slot)
             })
         });
@@ -85,22 +116,4 @@ impl Change<'_> {
             shares,
         })
     }
-}
-
-/// A game's own payouts may be mild to a loser who is not yet far behind. One who resigned gets no
-/// more than their place is worth, and the winner has the difference.
-fn without_gain_for(
-    resigned: &[(Slot, u32)],
-    mut payouts: Vec<i64>,
-    places: &[u32],
-    stake: i64,
-) -> Vec<i64> {
-    let winner = places.iter().position(|&place| place == 1);
-    let by_place = payouts_by_place(places, stake);
-    for &(slot, _) in resigned {
-        let gain = (payouts[slot] - by_place[slot]).max(0);
-        payouts[slot] -= gain;
-        payouts[winner.unwrap_or(slot)] += gain;
-    }
-    payouts
 }

@@ -2,7 +2,7 @@
 
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, stored};
-use croupier_rules::{SERVER_EVENTS, Slot};
+use croupier_rules::{SERVER_EVENTS, Slot, TIMED_OUT_EVENT, UNDO_EVENTS};
 use serde::Serialize;
 
 use crate::drivers::BotLevel;
@@ -24,13 +24,25 @@ pub(crate) enum ServerEvent<'a> {
         reason: &'a str,
     },
     PlayerWoke {},
-    PlayerResigned {},
+    PlayerResigned {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<&'a str>,
+    },
+    PlayerTimedOut {},
+    MovesUndone {
+        count: usize,
+    },
+    TakebackAsked {},
+    TakebackAccepted {},
+    TakebackDeclined {},
     StageChanged {
         stage: &'a str,
     },
     Said {
         text: &'a str,
         show_ms: Millis,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        audience: Option<&'a str>,
     },
     TableFinished {
         places: &'a [u32],
@@ -43,7 +55,9 @@ pub(crate) enum ServerEvent<'a> {
 impl ServerEvent<'_> {
     pub fn stored(&self, slot: Option<Slot>, now: Millis) -> stored::Event {
         debug_assert!(
-            SERVER_EVENTS.contains(&self.event_type()),
+            [&SERVER_EVENTS[..], &UNDO_EVENTS, &[TIMED_OUT_EVENT]]
+                .concat()
+                .contains(&self.event_type()),
             "a game could give this event too"
         );
         stored::Event {
@@ -61,7 +75,12 @@ impl ServerEvent<'_> {
             Self::PlayerLeft {} => "player_left",
             Self::PlayerSlept { .. } => "player_slept",
             Self::PlayerWoke {} => "player_woke",
-            Self::PlayerResigned {} => "player_resigned",
+            Self::PlayerResigned { .. } => "player_resigned",
+            Self::PlayerTimedOut {} => TIMED_OUT_EVENT,
+            Self::MovesUndone { .. } => "moves_undone",
+            Self::TakebackAsked {} => "takeback_asked",
+            Self::TakebackAccepted {} => "takeback_accepted",
+            Self::TakebackDeclined {} => "takeback_declined",
             Self::StageChanged { .. } => "stage_changed",
             Self::Said { .. } => "said",
             Self::TableFinished { .. } => "table_finished",

@@ -7,11 +7,9 @@ use croupier_scenario::Context;
 use rand::SeedableRng;
 
 use crate::change::{Change, GAME_FAILED};
-use crate::drivers::{Alarms, Clock, DriverState, Holder, context};
+use crate::drivers::{Alarms, DriverState, Holder, context};
 use crate::{Table, events};
 
-/// The most time that an outage leaves on a clock.
-const OUTAGE_GRACE: Millis = 30_000;
 /// Enough that a fair draw misses a rematch's opener less than once in a million tables.
 const DRAWS_PER_SLOT: usize = 16;
 
@@ -23,6 +21,7 @@ impl Table {
             self.state.drivers.wake_at(),
             self.state.scripts.wake_at(),
             self.host_changes_at(),
+            self.state.bot_side_move_at,
             self.out_of_step.then_some(self.settings.created),
         ];
         let earliest = timers.into_iter().flatten().min();
@@ -60,12 +59,12 @@ impl Table {
         self.deciding() == awaits.slots() && paused == (awaits == Awaits::Pause)
     }
 
-    fn deciding(&self) -> Slots {
+    pub(crate) fn deciding(&self) -> Slots {
         self.state.clocks().map(|(slot, _)| slot).collect()
     }
 
-    /// Each wait has a stream of its own, so no generator's state need be stored, and nothing that
-    /// a player does between moves can change a roll.
+    /// Each wait has a stream of its own, so no generator's state need be stored, and neither an
+    /// undo nor a side move without chance can change a roll.
     pub(crate) fn game_and_rng(&mut self) -> (&mut dyn Match, Rng) {
         let game = self.game.as_deref_mut().expect("the game has begun");
         let mut rng = Rng::from_seed(self.settings.seed);
@@ -93,7 +92,7 @@ impl Change<'_> {
             .filter(|&slot| slot < slots && tutorial.is_none());
         for _ in 0..DRAWS_PER_SLOT * slots {
             events.clear();
-            match rules.start(&settings.options, slots, rng, &mut events) {
+            match rules.start_with(&settings.options, slots, &settings.setups, rng, &mut events) {
                 Ok(game) => self.table.game = Some(game),
                 Err(refused) => {
                     return self.abort(format!("the game no longer takes its {refused}"));
@@ -114,6 +113,7 @@ impl Change<'_> {
 
     /// Records the game's events, and then tells the scripts of them and of the move behind them.
     pub fn publish(&mut self, events: Vec<Event>, cause: Option<(Slot, &[String])>) {
+        (self.needs_review, self.table.state.takeback) = (true, None);
         let (first, now) = (self.events.len(), self.now);
         let stored = events.into_iter().map(|e| events::from_game(e, now));
         self.events.extend(stored);
@@ -131,10 +131,19 @@ impl Change<'_> {
     }
 
     pub fn close_decision(&mut self, slot: Slot) {
-        if self.table.state.players_clock(slot).is_some() {
-            self.touch_decision(slot);
+        if let Some(DriverState::Turn(clock)) = self.table.state.clock(context(slot)) {
+            self.table.charge(slot, clock, self.now);
+            if self.table.state.holder(slot) == Some(Holder::Player) {
+                self.touch_decision(slot);
+            }
         }
         self.table.state.stop_clock(context(slot));
+    }
+
+    /// After the game's wait has ended.
+    pub fn close_wait(&mut self) {
+        self.close_decisions(Slots::default());
+        self.table.end_turns();
     }
 
     /// Runs the game on until it waits for a move or a timer, or is over.
@@ -152,7 +161,8 @@ impl Change<'_> {
                 }
                 Some(Awaits::Reaction(slots)) if self.all_declined(slots) => self.proceed(),
                 Some(awaits) => {
-                    return awaits.slots().iter().for_each(|s| self.open_decision(s));
+                    let may_ignore = matches!(awaits, Awaits::Reaction(_));
+                    return (awaits.slots().iter()).for_each(|s| self.open_decision(s, may_ignore));
                 }
             }
         }
@@ -173,20 +183,19 @@ impl Change<'_> {
     }
 
     /// A slot that has a decision keeps it: its clock denies the request.
-    fn open_decision(&mut self, slot: Slot) {
-        let (settings, state) = (&self.table.settings, &mut self.table.state);
-        let holder = state.holder(slot);
+    fn open_decision(&mut self, slot: Slot, may_ignore: bool) {
+        let holder = self.table.state.holder(slot);
         let driver = match holder {
-            Some(Holder::Player | Holder::StandIn) => DriverState::Turn(Clock {
-                opened: self.now,
-                deadline: self.now + settings.turn_time,
-                outages: 0,
-            }),
-            _ => DriverState::Think(self.now + settings.pace),
+            Some(Holder::Player | Holder::StandIn) => {
+                DriverState::Turn(self.table.new_clock(slot, may_ignore, self.now))
+            }
+            _ => DriverState::Think(self.now + self.table.settings.pace),
         };
+        let state = &mut self.table.state;
         if state.request_clock(context(slot), driver) {
             let seat = &mut state.seats[slot];
             seat.decisions += 1;
+            seat.moves_less_decisions -= i64::from(may_ignore);
             seat.refused = None;
             if holder == Some(Holder::Player) {
                 self.touch_decision(slot);
@@ -198,13 +207,13 @@ impl Change<'_> {
     fn proceed(&mut self) {
         let ((game, mut rng), mut events) = (self.table.game_and_rng(), Vec::new());
         game.proceed(&mut rng, &mut events);
-        self.close_decisions(Slots::default());
+        self.close_wait();
         self.publish(events, None);
     }
 
     pub fn tick(&mut self) {
         if std::mem::take(&mut self.table.out_of_step) && self.table.state.end.is_none() {
-            self.dirty = true;
+            (self.dirty, self.needs_review) = (true, true);
             self.table.state.stop_clock(Context::GLOBAL);
             self.close_decisions(self.table.awaits().map(Awaits::slots).unwrap_or_default());
             self.await_next();
@@ -217,6 +226,11 @@ impl Change<'_> {
         {
             self.pass_on_hosting();
         }
+        self.tick_drivers();
+        self.tick_side_moves();
+    }
+
+    fn tick_drivers(&mut self) {
         let drivers_due = self.table.state.drivers.wake_at();
         if drivers_due.is_none_or(|time| time > self.now) {
             return;
@@ -231,8 +245,11 @@ impl Change<'_> {
         if alarms.expired {
             return self.expire();
         }
-        for slot in alarms.timed_out {
-            self.fall_asleep(slot, "timeout");
+        for &(slot, clock) in &alarms.timed_out {
+            self.table.charge(slot, clock, self.now);
+        }
+        if !alarms.timed_out.is_empty() {
+            self.time_out(alarms.timed_out.iter().map(|&(slot, _)| slot).collect());
         }
         for slot in alarms.lapsed {
             self.touch_decision(slot);
@@ -241,20 +258,5 @@ impl Change<'_> {
             self.proceed();
         }
         self.await_next();
-    }
-
-    pub fn outage(&mut self, ended: Millis) {
-        let deadline = ended + self.table.settings.turn_time.min(OUTAGE_GRACE);
-        for slot in self.table.deciding().iter() {
-            let state = &mut self.table.state;
-            let Some(DriverState::Turn(mut clock)) = state.clock(context(slot)) else {
-                continue;
-            };
-            (clock.deadline, clock.outages) = (deadline, clock.outages.saturating_add(1));
-            if state.request_clock(context(slot), DriverState::Turn(clock)) {
-                self.dirty = true;
-                self.touch_decision(slot);
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Falling asleep, waking and resigning: each is a replace request to the slot's holder.
 
 use croupier_proto::{PlayerId, Reason, Refusal};
-use croupier_rules::Slot;
+use croupier_rules::{Slot, Slots};
 
 use crate::Table;
 use crate::change::Change;
@@ -11,18 +11,26 @@ use crate::events::ServerEvent;
 pub(crate) const RESIGNED: &str = "you have resigned";
 
 impl Table {
-    /// How many have neither resigned nor been eliminated, which is also the lowest free place.
-    fn contenders(&self) -> usize {
-        let is_in = |&slot: &Slot| {
-            self.state.holder(slot) != Some(Holder::Resigned)
-                && self.game.as_ref().is_some_and(|game| !game.is_out(slot))
-        };
-        (0..self.slots()).filter(is_in).count()
+    pub(crate) fn has_resigned(&self, slot: Slot) -> bool {
+        self.state.resigned.iter().any(|&(other, _)| other == slot)
+    }
+
+    /// Those who have not resigned, and who or whose partners are still in the game.
+    pub(crate) fn contenders(&self) -> Slots {
+        let is_in = |slot| self.game.as_ref().is_some_and(|game| !game.is_out(slot));
+        let contends =
+            |&slot: &Slot| !self.has_resigned(slot) && self.side_of(slot).iter().any(is_in);
+        (0..self.slots()).filter(contends).collect()
+    }
+
+    pub(crate) fn has_rivals_left(&self) -> bool {
+        let contenders = self.contenders();
+        (contenders.iter().next()).is_some_and(|first| self.side_of(first) != contenders)
     }
 
     /// The game cannot see this for itself, since an AI plays on for those who resigned.
     pub(crate) fn is_won_by_resignation(&self) -> bool {
-        !self.state.resigned.is_empty() && self.contenders() <= 1
+        !self.state.resigned.is_empty() && !self.has_rivals_left()
     }
 }
 
@@ -31,6 +39,7 @@ impl Change<'_> {
         if self.table.state.request_holder(slot, Holder::StandIn) {
             self.announce(Some(slot), ServerEvent::PlayerSlept { reason });
             self.touch_decision(slot);
+            self.needs_review = true;
         }
     }
 
@@ -47,6 +56,7 @@ impl Change<'_> {
         state.seats[slot].gone = false;
         self.announce(Some(slot), ServerEvent::PlayerWoke {});
         self.touch_decision(slot);
+        self.needs_review = true;
         Ok(())
     }
 
@@ -70,19 +80,35 @@ impl Change<'_> {
         {
             return Ok(());
         }
-        let place = self.table.contenders() as u32;
-        let state = &mut self.table.state;
-        let was_awake = state.holder(slot) == Some(Holder::Player);
-        state.request_holder(slot, Holder::Resigned);
-        state.resigned.push((slot, place));
-        self.stop_scripts(slot);
-        self.announce(Some(slot), ServerEvent::PlayerResigned {});
-        self.touch_decision(slot);
-        if self.table.is_won_by_resignation() {
-            self.finish();
-        } else if was_awake {
-            self.announce(Some(slot), ServerEvent::PlayerSlept { reason: "resigned" });
-        }
+        self.give_up(slot, None);
         Ok(())
+    }
+
+    /// Gives the slot and its partners the lowest free place. The AI plays on, if the game does.
+    pub fn give_up(&mut self, slot: Slot, reason: Option<&str>) {
+        let side = self.table.side_of(slot);
+        let ahead = self.table.contenders().iter().filter(|&s| !side.has(s));
+        let (place, mut were_awake) = (ahead.count() as u32 + 1, Vec::new());
+        for member in [slot].into_iter().chain(side.without(slot).iter()) {
+            let state = &mut self.table.state;
+            were_awake.extend((state.holder(member) == Some(Holder::Player)).then_some(member));
+            // A bot denies this, and plays on as it is.
+            state.request_holder(member, Holder::Resigned);
+            state.resigned.push((member, place));
+            self.stop_scripts(member);
+            let reason = if member == slot { reason } else { Some("team") };
+            self.announce(Some(member), ServerEvent::PlayerResigned { reason });
+            self.touch_decision(member);
+        }
+        (self.needs_review, self.table.state.takeback) = (true, None);
+        if self.table.is_won_by_resignation() {
+            return self.finish();
+        }
+        for member in were_awake {
+            self.announce(
+                Some(member),
+                ServerEvent::PlayerSlept { reason: "resigned" },
+            );
+        }
     }
 }

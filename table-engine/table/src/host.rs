@@ -124,7 +124,7 @@ impl Change<'_> {
     /// Players who think for days may also take days to come.
     pub fn expire(&mut self) {
         let settings = &self.table.settings;
-        let patience_ends = settings.created + settings.turn_time;
+        let patience_ends = settings.created + self.table.longest_turn();
         if self.now < patience_ends && self.table.state.players().next().is_some() {
             return self.expire_at(patience_ends);
         }

@@ -27,12 +27,19 @@ struct Answered {
     age_seconds: i64,
     /// If the answer was a slot.
     slot: Option<u32>,
+    /// If it was a move: the index of its event.
+    #[serde(default)]
+    moved: Option<u64>,
 }
 
 impl Serialize for Answered {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let player_id = PlayerId::to_field(self.player_id);
-        (self.key, player_id, self.age_seconds, self.slot).serialize(serializer)
+        let (key, age, slot) = (self.key, self.age_seconds, self.slot);
+        match self.moved {
+            Some(index) => (key, player_id, age, slot, index).serialize(serializer),
+            None => (key, player_id, age, slot).serialize(serializer),
+        }
     }
 }
 
@@ -52,14 +59,14 @@ impl Answers {
             .0
             .iter()
             .find(|a| Some(a.key) == key && a.is_fresh(age))?;
-        Some(
-            answered
-                .slot
-                .map_or(Answer::Done(Empty {}), Answer::SlotIndex),
-        )
+        Some(match (answered.slot, answered.moved) {
+            (Some(slot), _) => Answer::SlotIndex(slot),
+            (None, Some(index)) => Answer::MovedBefore(index),
+            (None, None) => Answer::Done(Empty {}),
+        })
     }
 
-    /// Moves and rematches need no place here: each has a memory of its own.
+    /// Rematches and moves that answer a decision need no place here: each has a memory of its own.
     pub fn record(
         &mut self,
         key: Option<IdempotencyKey>,
@@ -71,9 +78,10 @@ impl Answers {
         let Some(key) = key.filter(|_| self.recall(key, age).is_none()) else {
             return;
         };
-        let slot = match answer {
-            Answer::Done(_) => None,
-            Answer::SlotIndex(slot) => Some(*slot),
+        let (slot, moved) = match answer {
+            Answer::Done(_) => (None, None),
+            Answer::SlotIndex(slot) => (Some(*slot), None),
+            Answer::Moved(event) => (None, Some(event.event_index)),
             _ => return,
         };
         self.0.push(Answered {
@@ -81,6 +89,7 @@ impl Answers {
             player_id,
             age_seconds: age / 1000,
             slot,
+            moved,
         });
         if self.0.len() > MOST_KEPT {
             self.0.remove(self.oldest_of_the_busiest());

@@ -1,8 +1,9 @@
-//! Players' moves: who may make one, retries, and the command builder.
+//! Players' moves: who may make one, and retries.
 
 use croupier_proto::link::reply::Answer;
-use croupier_proto::{PlayerId, Reason, Refusal, v1};
-use croupier_rules::{Match, MoveError, Prompt, Slot, Slots};
+use croupier_proto::{IdempotencyKey, PlayerId, Reason, Refusal};
+use croupier_rules::{Awaits, Match, MoveError, Slot};
+use croupier_scenario::Context;
 
 use crate::Table;
 use crate::change::Change;
@@ -16,44 +17,18 @@ const _: () = assert!(matches!(
     croupier_proto::link::MOVE_LIMITS
 ));
 
-const DEFAULT_LISTED: u32 = 1_000;
-const MOST_LISTED: u32 = 10_000;
-
 impl Table {
-    /// The next question after `keys`.
-    pub fn build_move(&self, player_id: PlayerId, keys: &[String]) -> Result<v1::Prompt, Refusal> {
-        let slot = self.state.slot_of(player_id)?;
-        let prompt = self.open_to(slot, keys)?.prompt(slot, keys);
-        prompt.map(wire_prompt).map_err(refusal)
-    }
-
-    /// A `limit` of 0 means 1,000, and none goes past 10,000.
-    pub fn list_moves(
-        &self,
-        player_id: PlayerId,
-        limit: u32,
-    ) -> Result<v1::ListMovesResponse, Refusal> {
-        let slot = self.state.slot_of(player_id)?;
-        let limit = match limit {
-            0 => DEFAULT_LISTED,
-            limit => limit.min(MOST_LISTED),
-        };
-        let list = self.open_to(slot, &[])?.list_moves(slot, limit as usize);
-        let list = list.map_err(refusal)?;
-        let moves = list.moves.into_iter().map(|keys| v1::Move { keys });
-        Ok(v1::ListMovesResponse {
-            moves: moves.collect(),
-            truncated: list.truncated,
-        })
-    }
-
     /// The game, if this slot's player may make a move that begins like `keys`.
-    fn open_to(&self, slot: Slot, keys: &[String]) -> Result<&dyn Match, Refusal> {
+    pub(crate) fn open_to(&self, slot: Slot, keys: &[String]) -> Result<&dyn Match, Refusal> {
         let game = self.game_in_play()?;
         if self.state.players_clock(slot).is_some() {
             return Ok(game);
         }
-        game.check_verb(keys).map_err(refusal)?;
+        if !game.is_side_move(keys) && self.undo_verb(keys).is_none() {
+            game.check_verb(keys).map_err(refusal)?;
+        } else if self.state.holder(slot) == Some(Holder::Player) {
+            return Ok(game);
+        }
         Err(match self.state.holder(slot) {
             Some(Holder::Resigned) => Refusal::new(Reason::Sleeping, RESIGNED),
             Some(Holder::StandIn) => {
@@ -83,6 +58,7 @@ impl Change<'_> {
         id: u64,
     ) -> Result<(), Refusal> {
         if keys.is_empty() {
+            self.idempotency_key = None;
             return self.decline(player_id, id);
         }
         let slot = self.table.state.slot_of(player_id)?;
@@ -93,21 +69,48 @@ impl Change<'_> {
             self.effects.answer = Answer::MovedBefore(made.event_index);
             return Ok(());
         }
-        if id != 0 && !self.table.is_open(slot, id) {
-            return Err(stale(id));
+        // A decision's id makes a retry safe too, for a client that gives one with every move.
+        let key_of_id = (id != 0)
+            .then(|| IdempotencyKey(u64::from(digest) << 32 ^ id << 8 ^ (slot as u64) << 1 | 1));
+        if let Some(answer) = self.table.state.answers.recall(key_of_id, self.age()) {
+            self.effects.answer = answer;
+            return Ok(());
         }
-        self.table.open_to(slot, keys)?;
-        if let Err(error) = self.play(slot, keys) {
+        let undo_verb = self.table.undo_verb(keys);
+        let is_side = (self.table.game.as_ref()).is_some_and(|game| game.is_side_move(keys));
+        if is_side || undo_verb.is_some() {
+            self.idempotency_key = self.idempotency_key.or(key_of_id);
+            self.table.open_to(slot, keys)?;
+            self.table.require_no_fallen_flag(slot, self.now)?;
+        } else {
+            // The slot's latest move is remembered by its decision, and needs no key.
+            self.idempotency_key.take_if(|_| id != 0);
+            if id != 0 && !self.table.is_open(slot, id) {
+                return Err(stale(id));
+            }
+            self.table.open_to(slot, keys)?;
+            self.table.require_time_left(slot, self.now)?;
+        }
+        let index = self.table.next_index;
+        if let Some(verb) = undo_verb {
+            self.make_undo_move(slot, verb)?;
+        } else if let Err(error) = self.play(slot, keys) {
             return Err(self.refuse_move(slot, keys, digest, error));
+        } else {
+            let seat = &mut self.table.state.seats[slot];
+            let latest = LatestMove {
+                decision_id: seat.decisions,
+                digest,
+                event_index: index,
+            };
+            seat.latest_move = if is_side {
+                seat.latest_move
+            } else {
+                Some(latest)
+            };
+            self.await_next();
         }
-        let (seat, index) = (&mut self.table.state.seats[slot], self.table.next_index);
-        seat.latest_move = Some(LatestMove {
-            decision_id: seat.decisions,
-            digest,
-            event_index: index,
-        });
         self.effects.answer = Answer::Moved(self.events[0].seen_by(Some(slot as u32), index));
-        self.await_next();
         Ok(())
     }
 
@@ -136,17 +139,33 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Makes a move for whoever holds the slot. The caller then awaits the next.
+    /// Makes a move or a side move for whoever holds the slot. The caller then awaits the next.
     pub fn play(&mut self, slot: Slot, keys: &[String]) -> Result<(), MoveError> {
         let ((game, mut rng), mut events) = (self.table.game_and_rng(), Vec::new());
-        let wait = game.wait_id();
+        let (wait, is_side) = (game.wait_id(), game.is_side_move(keys));
+        let ended = is_side.then(|| game.awaits()).flatten();
         let keys = game.play(slot, keys, &mut rng, &mut events)?;
         match game.wait_id() == wait {
+            true if is_side => {}
             true => self.close_decision(slot),
-            false => self.close_decisions(Slots::default()),
+            false => {
+                if let Some(awaits) = ended {
+                    self.end_wait_from_the_side(slot, awaits);
+                }
+                self.close_wait();
+            }
         }
         self.publish(events, Some((slot, &keys)));
         Ok(())
+    }
+
+    fn end_wait_from_the_side(&mut self, mover: Slot, ended: Awaits) {
+        let state = &mut self.table.state;
+        state.stop_clock(Context::GLOBAL);
+        state.seats[mover].moves_less_decisions += 1;
+        if !matches!(ended, Awaits::Reaction(_)) {
+            (ended.slots().iter()).for_each(|slot| state.seats[slot].moves_less_decisions -= 1);
+        }
     }
 
     fn refuse_move(
@@ -173,7 +192,7 @@ fn stale(id: u64) -> Refusal {
     Refusal::new(Reason::StaleDecision, message).with("field", "decision_id")
 }
 
-fn refusal(error: MoveError) -> Refusal {
+pub(crate) fn refusal(error: MoveError) -> Refusal {
     let message = error.to_string();
     match error {
         MoveError::NoSuchVerb { .. } => Refusal::new(Reason::GameState, message),
@@ -181,23 +200,6 @@ fn refusal(error: MoveError) -> Refusal {
         MoveError::Illegal(why) => {
             Refusal::new(Reason::IllegalMove, message).with("rule", why.rule)
         }
-    }
-}
-
-pub(crate) fn wire_prompt(Prompt { keys, question }: Prompt) -> v1::Prompt {
-    v1::Prompt {
-        r#move: keys,
-        question: question.map(|question| v1::Question {
-            name: question.name.to_owned(),
-            options: question.options,
-            count: question.count as u32,
-            last: question.last,
-            numbers: question.numbers.map(|range| v1::NumberRange {
-                min: *range.start(),
-                max: *range.end(),
-            }),
-            ..Default::default()
-        }),
     }
 }
 

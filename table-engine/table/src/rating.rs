@@ -16,8 +16,11 @@ impl Table {
             (0..self.slots()).any(|slot| matches!(self.state.holder(slot), Some(Holder::Bot(_))));
         let chose_an_edge =
             !self.has_equal_slots() && self.state.seats.iter().any(|seat| seat.chosen);
-        let is_aborted = matches!(self.state.end, Some(End::Aborted { .. }));
-        self.slots() > 1 && !(has_bot || chose_an_edge || is_aborted || self.settings.tutorial)
+        let is_void = matches!(
+            self.state.end,
+            Some(End::Aborted { .. } | End::Finished { void: true, .. })
+        );
+        self.slots() > 1 && !(has_bot || chose_an_edge || is_void || self.settings.tutorial)
     }
 
     /// A share that says only how the slot's player took part.

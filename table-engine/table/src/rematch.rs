@@ -9,13 +9,14 @@ use crate::change::Change;
 use crate::drivers::Holder;
 
 impl Table {
-    /// Everybody moves one slot down, and the same slot begins. So the next player begins, in a
-    /// game that draws its opener as well as in one where slot 0 always opens.
+    /// Everybody moves to [another slot](Self::next_slots), and the same slot begins. So the next
+    /// player begins, in a game that draws its opener as well as in one where slot 0 always opens.
     fn next_table(&self) -> link::NewTable {
         let slots = self.slots();
         let was_played = self.state.seats.iter().any(|seat| seat.decisions > 0);
         let rotates = was_played && !self.settings.tutorial;
-        let next = |slot: Slot| ((slot + slots - usize::from(rotates)) % slots) as u32;
+        let next_slots = self.next_slots();
+        let next = |slot: Slot| if rotates { next_slots[slot] } else { slot } as u32;
         let mut new = link::NewTable {
             slot_count: self.slot_count(),
             rematch_of: Some(self.id.0),
@@ -29,6 +30,10 @@ impl Table {
         for (slot, seat) in self.state.seats.iter().enumerate() {
             if let Some(player_id) = seat.player_id() {
                 new.invited.push(player_id.0);
+                if !self.settings.setups.is_empty() {
+                    new.invited_setups
+                        .push(self.settings.setup(slot).to_owned());
+                }
                 new.slots.push(next(slot));
             }
         }

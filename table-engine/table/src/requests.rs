@@ -21,7 +21,9 @@ impl Table {
         let unknown = || Refusal::unavailable("the table's engine is too old for this call");
         let key = IdempotencyKey::from_field(call.idempotency_key);
         match input.ok_or_else(unknown)? {
-            line @ Input::Say { player_id, .. } => self.chat(player_id, line, key, now),
+            line @ (Input::Say { player_id, .. } | Input::SayToTeam { player_id, .. }) => {
+                self.chat(player_id, line, key, now)
+            }
             input => self.apply(input, key, now),
         }
     }
@@ -92,7 +94,7 @@ fn input(request: Request, player_id: PlayerId, new_table_id: Option<TableId>) -
             table_id: new_table_id?,
             replaces: rematch.replaces.map(TableId),
         },
-        Request::SayToTeam(_) => return None,
+        Request::SayToTeam(text) => Input::SayToTeam { player_id, text },
         Request::Create(_) | Request::Look(_) | Request::BuildMove(_) | Request::ListMoves(_) => {
             return None;
         }

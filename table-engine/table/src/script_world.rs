@@ -56,7 +56,11 @@ impl World<Deed> for ScriptWorld<'_> {
 
     fn say(&mut self, speaker: Context, text: &str, show_ms: Millis) {
         let slot = speaker.as_slot().map(|slot| slot as Slot);
-        let said = ServerEvent::Said { text, show_ms };
+        let said = ServerEvent::Said {
+            text,
+            show_ms,
+            audience: None,
+        };
         self.events.push(said.stored(slot, self.now));
     }
 

@@ -69,11 +69,18 @@ impl Table {
 }
 
 impl Change<'_> {
-    pub fn say(&mut self, player_id: PlayerId, text: String) -> Result<(), Refusal> {
+    /// The slot of a player who may speak now.
+    pub fn speaker(&self, player_id: PlayerId) -> Result<Slot, Refusal> {
         let slot = self.table.state.slot_of(player_id)?;
         if self.table.state.chat_ends.is_none_or(|end| self.now >= end) {
             self.table.require_not_over()?;
-        } else {
+        }
+        Ok(slot)
+    }
+
+    pub fn say(&mut self, player_id: PlayerId, text: String) -> Result<(), Refusal> {
+        let slot = self.speaker(player_id)?;
+        if self.table.state.end.is_some() {
             // An ended table has no timers, so earlier lines are still on show.
             self.tick_scripts();
         }

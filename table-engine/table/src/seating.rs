@@ -44,6 +44,24 @@ impl Table {
         order.filter(|&slot| slot < self.slots() && self.state.holder(slot).is_none())
     }
 
+    /// The player's slot, and their setup.
+    fn seat_for(
+        &self,
+        player: &link::Player,
+        wanted: Option<u32>,
+    ) -> Result<(Slot, String), Refusal> {
+        let player_id = PlayerId(player.player_id);
+        let slot = self.slot_for(Some(player_id), wanted)?;
+        let rules = self
+            .rules
+            .as_deref()
+            .expect("a waiting table has its rules");
+        let setup = self
+            .settings
+            .setup_for(rules, player_id, &player.setup_json)?;
+        Ok((slot, setup))
+    }
+
     /// The slot for a player, or with `None` for a bot. Slots that are kept for others go last.
     pub(crate) fn slot_for(
         &self,
@@ -79,24 +97,25 @@ impl Table {
 }
 
 impl Change<'_> {
-    pub fn open(&mut self, new: link::NewTable, expires_at: Millis) {
+    pub fn open(&mut self, new: link::NewTable, expires_at: Millis) -> Result<(), Refusal> {
         self.touch_info();
         self.expire_at(expires_at);
         let bots: Vec<v1::BotLevel> = new.bots().collect();
-        let order: Vec<Slot> = match new.slots.is_empty() {
-            false => (new.slots.iter().skip(new.invited.len()))
-                .map(|&slot| slot as Slot)
-                .collect(),
-            true => self.table.free_slots().collect(),
-        };
-        let mut order = order.into_iter();
-        for (player, slot) in new.players.into_iter().zip(&mut order) {
-            self.seat_player(slot, player);
+        let given = new.slots.iter().skip(new.invited.len());
+        let mut given = given.copied().map(Some).chain(std::iter::repeat(None));
+        for (player, wanted) in new.players.into_iter().zip(&mut given) {
+            let (slot, setup) = self.table.seat_for(&player, wanted)?;
+            self.seat_player(slot, player, setup);
         }
-        for (level, slot) in bots.into_iter().zip(order) {
-            self.seat_bot(slot, level.into());
+        for (level, wanted) in bots.into_iter().zip(given) {
+            self.seat_bot(self.table.slot_for(None, wanted)?, level.into());
+        }
+        if new.check_only {
+            let refusal = Refusal::new(Reason::GameState, "the table could be made");
+            return Err(refusal.with("rule", link::CHECKED));
         }
         self.start_if_full();
+        Ok(())
     }
 
     pub fn expire_at(&mut self, time: Millis) {
@@ -118,10 +137,10 @@ impl Change<'_> {
             let message = "this table is private: joining needs its invite code";
             return Err(Refusal::new(Reason::Forbidden, message).with("field", "invite_code"));
         }
-        let slot = table.slot_for(Some(player_id), wanted)?;
+        let (slot, setup) = table.seat_for(&player, wanted)?;
         self.table.state.seats[slot].chosen = wanted.is_some() && table.free_slots().count() > 1;
         self.move_stake(player_id, -1);
-        self.seat_player(slot, player);
+        self.seat_player(slot, player, setup);
         self.effects.answer = Answer::SlotIndex(slot as u32);
         self.start_if_full();
         Ok(())
@@ -132,7 +151,8 @@ impl Change<'_> {
         self.effects.transfer = (stake != 0).then_some((player_id, sign * stake));
     }
 
-    fn seat_player(&mut self, slot: Slot, player: link::Player) {
+    fn seat_player(&mut self, slot: Slot, player: link::Player, setup: String) {
+        self.table.settings.set_setup(slot, setup);
         let joined = ServerEvent::PlayerJoined {
             player_id: Some(PlayerId(player.player_id)),
             player_name: &player.player_name,

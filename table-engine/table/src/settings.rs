@@ -1,4 +1,4 @@
-//! What never changes about a table.
+//! What is fixed about a table by the time that its game begins.
 
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, Refusal, TableId, link};
@@ -6,6 +6,7 @@ use croupier_rules::{BadOption, Catalog, Rules, Slot};
 use serde::{Deserialize, Serialize};
 
 use crate::Secrets;
+use crate::timing::{Timing, wire_on_timeout};
 
 /// A newcomer reads as well as plays.
 const LEAST_TUTORIAL_TURN: Millis = 10 * 60_000;
@@ -19,6 +20,8 @@ pub(crate) struct Settings {
     pub options: String,
     pub turn_time: Millis,
     pub pace: Millis,
+    #[serde(default, skip_serializing_if = "Timing::is_default")]
+    pub timing: Timing,
     pub private: bool,
     pub stake: i64,
     pub tutorial: bool,
@@ -29,6 +32,12 @@ pub(crate) struct Settings {
     /// The slot that is kept for each of `invited`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub invited_slots: Vec<Slot>,
+    /// The setup that each of `invited` has, unless they bring another.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub invited_setups: Vec<String>,
+    /// By slot, if anybody has brought one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setups: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rematch_of: Option<TableId>,
     /// The slot that is to begin a rematch.
@@ -83,6 +92,10 @@ impl Settings {
             options: options.to_owned(),
             turn_time: new.turn_time_ms.max(least_turn),
             pace: new.pace_ms,
+            timing: match tutorial {
+                true => Timing::default(),
+                false => Timing::of(new, rules.outline().on_timeout),
+            },
             private,
             stake: new.stake,
             tutorial,
@@ -91,6 +104,8 @@ impl Settings {
             invited_slots: (new.slots.iter().take(new.invited.len()))
                 .map(|&slot| slot as Slot)
                 .collect(),
+            invited_setups: new.invited_setups.clone(),
+            setups: Vec::new(),
             rematch_of: new.rematch_of.map(TableId),
             opener: new.opener.map(|slot| slot as Slot),
             invite_code: if private {
@@ -118,6 +133,8 @@ impl Settings {
             options_json: self.options.clone(),
             turn_time_ms: self.turn_time,
             pace_ms: self.pace,
+            clock: self.timing.wire_clock(),
+            on_timeout: wire_on_timeout(self.timing.on_timeout),
             private: self.private,
             stake: self.stake,
             ..link::NewTable::default()

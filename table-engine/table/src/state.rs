@@ -11,8 +11,10 @@ use croupier_scenario::Scenarios;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::LoadError;
+use crate::clocks::TimeLeft;
 use crate::drivers::DriverState;
 use crate::idempotency::Answers;
+use crate::undo::Takeback;
 
 const FORMAT: u32 = 1;
 
@@ -43,6 +45,14 @@ pub(crate) struct State {
     pub opener: Option<Slot>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chat_ends: Option<Millis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub takeback: Option<Takeback>,
+    /// When a bot makes the side move that it wants. No bot makes its awaited move before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot_side_move_at: Option<Millis>,
+    /// Bots wait until then, so that people can make a side move first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bots_held_until: Option<Millis>,
 }
 
 /// A slot. It is taken if it has a holder among the drivers.
@@ -65,9 +75,22 @@ pub(crate) struct Seat {
     /// The player has no way to sign in again.
     #[serde(skip_serializing_if = "Not::not")]
     pub gone: bool,
+    #[serde(rename = "t", skip_serializing_if = "TimeLeft::is_unused")]
+    pub time: TimeLeft,
+    /// Added to `decisions`, it gives the waits that the slot has ended by its own doing. A chance
+    /// to react does not count, nor does a decision that another's side move has ended.
+    #[serde(rename = "x", skip_serializing_if = "is_zero")]
+    pub moves_less_decisions: i64,
+    /// The wait in which the player last asked for a takeback.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_takeback: Option<u32>,
     /// The digest of the move that was last refused in the open decision.
     #[serde(skip)]
     pub refused: Option<u32>,
+}
+
+fn is_zero(count: &i64) -> bool {
+    *count == 0
 }
 
 /// Stored as an array.
@@ -106,6 +129,9 @@ pub(crate) enum End {
     Finished {
         places: Vec<u32>,
         payouts: Vec<i64>,
+        /// The move bound has ended the game, by nobody's fault. It is unrated, and stakes go back.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        void: bool,
     },
     Aborted {
         reason: String,
@@ -138,6 +164,9 @@ impl State {
             creator_left: false,
             opener: None,
             chat_ends: None,
+            takeback: None,
+            bot_side_move_at: None,
+            bots_held_until: None,
         }
     }
 

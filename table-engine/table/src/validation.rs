@@ -1,7 +1,6 @@
 //! What a stored table must hold to before it runs. The engine aborts a table in its own process,
 //! so a panic in that would stop the engine, and again after each restart.
 
-use croupier_proto::time::Millis;
 use croupier_rules::Slots;
 
 use crate::drivers::DriverState;
@@ -22,11 +21,24 @@ pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> 
         settings.turn_time,
         settings.pace,
         settings.stake,
+        settings.timing.bank,
+        settings.timing.increment,
+        settings.timing.per_turn,
     ];
     let seats = state.seats.iter();
     let counts = seats.flat_map(|seat| [seat.decisions, seat.stood_in.unwrap_or(0)]);
+    let balances = state.seats.iter();
+    let mut balances = balances.flat_map(|seat| {
+        [
+            seat.time.spent,
+            seat.time.allowance,
+            seat.moves_less_decisions,
+        ]
+    });
     let end_fits = match &state.end {
-        Some(End::Finished { places, payouts }) => {
+        Some(End::Finished {
+            places, payouts, ..
+        }) => {
             [places.len(), payouts.len()] == [slots; 2] && payouts.iter().all(|&p| is_moderate(p))
         }
         _ => true,
@@ -34,15 +46,18 @@ pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> 
     settings.slots <= Slots::MAX
         && (1..=settings.slots).contains(&slots)
         && end_fits
+        && balances.all(is_moderate)
         && numbers.into_iter().all(|n| n >= 0 && is_moderate(n))
         && counts.chain([first_index]).all(|count| count <= LARGEST)
-        && (state.clocks()).all(|(slot, driver)| slot < slots && is_moderate(start_of(driver)))
+        && (state.clocks()).all(|(slot, driver)| slot < slots && has_moderate_times(driver))
 }
 
-fn start_of(driver: DriverState) -> Millis {
+fn has_moderate_times(driver: DriverState) -> bool {
     match driver {
-        DriverState::Turn(clock) => clock.opened,
-        DriverState::Think(time) => time,
-        _ => 0,
+        DriverState::Turn(clock) => [clock.opened, clock.deadline, clock.bank.unwrap_or(0)]
+            .into_iter()
+            .all(is_moderate),
+        DriverState::Think(time) => is_moderate(time),
+        _ => true,
     }
 }

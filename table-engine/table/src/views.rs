@@ -5,9 +5,9 @@ use croupier_proto::{PlayerId, stored, v1};
 use croupier_rules::{Awaits, FINISHED, Slot, WAITING};
 
 use crate::drivers::Holder;
-use crate::moves::wire_prompt;
 use crate::seating::bot_name;
 use crate::state::End;
+use crate::timing::wire_on_timeout;
 use crate::{Table, events};
 
 impl Table {
@@ -24,6 +24,8 @@ impl Table {
             slots: slots.collect(),
             options_json: settings.options.clone(),
             turn_time: Some(duration(settings.turn_time)),
+            clock: settings.timing.wire_clock(),
+            on_timeout: wire_on_timeout(settings.timing.on_timeout),
             stake: settings.stake,
             creator_id: PlayerId::to_field(settings.creator),
             invite_code: settings.invite_code.clone(),
@@ -97,9 +99,15 @@ impl Table {
         if let Some(clock) = self.state.players_clock(slot) {
             decision.decision_id = self.state.seats[slot].decisions;
             decision.deadline = Some(timestamp(clock.deadline));
-            decision.prompt = game.prompt(slot, &[]).ok().map(wire_prompt);
+            decision.prompt = game.prompt(slot, &[]).ok().map(|p| self.wire_prompt(p));
             decision.may_ignore = self.may_ignore();
         }
+        decision.side_prompt = self.side_prompt(slot);
+        decision.undo_moves = self
+            .undo_moves(slot)
+            .into_iter()
+            .map(String::from)
+            .collect();
         decision
     }
 
@@ -120,22 +128,29 @@ impl Table {
             view_json,
             deadline: deadlines.min().map(timestamp),
             server_time: Some(timestamp(now)),
-            ..Default::default()
+            banks: self.banks(now),
+            takeback: self.wire_takeback(),
         };
         (state, events::secrets(own))
     }
 
+    pub(crate) fn player_name(&self, slot: Slot) -> Option<String> {
+        match (
+            &self.state.seats.get(slot)?.person,
+            self.state.holder(slot)?,
+        ) {
+            (Some(person), _) => Some(person.name.clone()),
+            (None, Holder::Bot(level)) => Some(bot_name(slot, level)),
+            (None, _) => None,
+        }
+    }
+
     fn slot_info(&self, slot: Slot) -> Option<v1::Slot> {
         let (holder, seat) = (self.state.holder(slot)?, &self.state.seats[slot]);
-        let (player_name, registered) = match (&seat.person, holder) {
-            (Some(person), _) => (person.name.clone(), person.registered),
-            (None, Holder::Bot(level)) => (bot_name(slot, level), false),
-            (None, _) => return None,
-        };
         let (place, winnings) = match &self.state.end {
-            Some(End::Finished { places, payouts }) => {
-                (Some(places[slot]), payouts[slot] - self.settings.stake)
-            }
+            Some(End::Finished {
+                places, payouts, ..
+            }) => (Some(places[slot]), payouts[slot] - self.settings.stake),
             Some(End::Aborted { .. }) => (None, 0),
             None => {
                 let resigned = self.state.resigned.iter().find(|(other, _)| *other == slot);
@@ -145,15 +160,15 @@ impl Table {
         Some(v1::Slot {
             slot_index: slot as u32,
             player_id: seat.player_id().map(|id| id.0),
-            player_name,
+            player_name: self.player_name(slot)?,
             sleep: holder.is_asleep(),
             present: false,
             place,
-            registered,
-            resigned: holder == Holder::Resigned,
+            registered: seat.person.as_ref().is_some_and(|person| person.registered),
+            resigned: self.has_resigned(slot),
             winnings,
             rating_change: None,
-            team: None,
+            team: self.shown_team(slot),
         })
     }
 }

@@ -16,6 +16,7 @@ mod privacy;
 mod protocols;
 mod replay;
 mod restores;
+mod samples;
 mod scenarios;
 mod spectators;
 mod stakes;

@@ -1,7 +1,9 @@
-//! A studio's own server, for the tests: the usual games, one that has had two releases, and one
-//! that is full of bugs. `STUDIO_RELEASE` picks a release.
+//! A studio's own server, for the tests: the usual games, the samples, one that has had two releases,
+//! and one that is full of bugs. `STUDIO_RELEASE` picks a release.
 
 mod faulty;
+#[path = "../../samples/mod.rs"]
+mod samples;
 
 use std::{env, process::ExitCode};
 
@@ -96,7 +98,8 @@ impl<const RELEASE: u32> Stage<Count<RELEASE>> for Counting {
 }
 
 fn main() -> ExitCode {
-    let catalog = croupier::games::catalog();
+    let catalog = croupier::games::catalog().with::<samples::Clues>();
+    let catalog = catalog.with::<samples::Lever>().with::<samples::Market>();
     croupier::run(match env::var("STUDIO_RELEASE").as_deref() {
         Ok("1") => catalog.with::<Count<1>>().with::<faulty::Faulty<1>>(),
         _ => catalog.with::<Count<2>>().with::<faulty::Faulty<2>>(),

@@ -10,6 +10,9 @@ use crate::logic::Logic;
 use crate::undo::Step;
 use crate::{Automaton, Event, Match, Rng, Slot};
 
+/// How many more states are tried for each move that can be undone.
+const UNDO_SAMPLES: usize = 16;
+
 pub(super) fn viewers<L: Logic>(game: &Automaton<L>) -> impl Iterator<Item = Option<Slot>> {
     (0..game.slots).map(Some).chain([None])
 }
@@ -36,6 +39,7 @@ pub(super) fn check_step<L: Logic>(
     if let Some(other) = Outcome::unnoted(before, action, rng.random()) {
         check_luck(after, &other)?;
     }
+    check_undo(kit, before, action, after, rng)?;
     for slot in 0..before.slots {
         for game in variants(kit, &before.game, slot, rng)? {
             let mut other = before.clone();
@@ -62,7 +66,6 @@ pub(super) fn check_step<L: Logic>(
             {
                 compare(after, &other, Some(slot))?;
                 compare(after, &other, None)?;
-                check_undo(slot, action, after, &other)?;
             }
         }
     }
@@ -71,18 +74,33 @@ pub(super) fn check_step<L: Logic>(
 
 /// The server tries a few samples before it lets a move be undone, which may miss a rare secret.
 fn check_undo<L: Logic>(
-    slot: Slot,
+    kit: &KitOf<L>,
+    before: &Automaton<L>,
     action: &Step,
     after: &Outcome<L>,
-    other: &Outcome<L>,
+    rng: &mut Rng,
 ) -> Result<(), Failure> {
-    let is_mover = action.as_ref().is_some_and(|(mover, _)| *mover == slot);
-    let leaks = is_mover
-        && after.game.history.is_some()
-        && after.game.view(Some(slot)) != other.game.view(Some(slot));
-    ensure(!leaks, Check::Undo, || {
-        format!("the move shows slot {slot} a secret, yet can be undone: call `cx.forbid_undo()`")
-    })
+    let (Some((slot, _)), Some(_)) = (action, &after.game.history) else {
+        return Ok(());
+    };
+    let seen = after.game.view(Some(*slot));
+    for _ in 0..UNDO_SAMPLES {
+        let drawn = rng.get_word_pos();
+        for game in variants(kit, &before.game, *slot, rng)? {
+            let other = Automaton::new(kit.logic.clone(), game, before.slots, before.stage);
+            let other = Outcome::unnoted(&other, action, 0);
+            let is_same = other.is_some_and(|other| other.game.view(Some(*slot)) == seen);
+            ensure(is_same, Check::Undo, || {
+                format!(
+                    "the move shows slot {slot} a secret, yet can be undone: call `cx.forbid_undo()`"
+                )
+            })?;
+        }
+        if rng.get_word_pos() == drawn {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Two outcomes that differ by chance alone, as two deals do.

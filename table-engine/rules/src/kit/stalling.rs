@@ -41,7 +41,12 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
             });
         }
         let luck = &mut Rng::from_rng(rng);
-        let Some((next, keys)) = (0..TRIES).find_map(|_| move_again(&now, slot, luck, rng)) else {
+        // Where chance finds no way to go on, a move that has worked before may.
+        let mut tries = [None; TRIES]
+            .into_iter()
+            .chain(made.iter().rev().take(2).map(Some));
+        let Some((next, keys)) = tries.find_map(|keys| move_again(&now, slot, keys, luck, rng))
+        else {
             break;
         };
         // A state that luck has brought back is not one that the slot can force.
@@ -54,15 +59,19 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
     Ok(())
 }
 
-/// A random move and the position at the slot's next, if no rival has had a choice in between.
+/// The given move or a random one, and the position at the slot's next, if no rival has had a choice in between.
 fn move_again<L: Logic>(
     game: &Automaton<L>,
     slot: Slot,
+    given: Option<&Vec<String>>,
     luck: &mut Rng,
     rng: &mut Rng,
 ) -> Option<(Automaton<L>, Vec<String>)> {
     let (mut now, mut path) = (game.clone(), Path::default());
     let moves = game.moves_of(slot);
+    if let Some(keys) = given {
+        path = moves.validate(keys).ok()?.0;
+    }
     let keys = moves.spell(&mut path, Some(rng))?;
     now.make(&moves, &mut path, &mut Context::new(luck, None));
     for _ in 0..MOST_BETWEEN {

@@ -96,7 +96,7 @@ fn a_game_that_would_go_on_for_ever_is_ranked_at_its_move_bound() {
     let mut room = Room::full(new_table("auction", 2, r#"{"endless":true}"#));
     room.play_out();
     assert_eq!(room.table.status(), TableStatus::Finished);
-    assert!(room.outcome().unwrap().1);
+    assert_eq!((room.places().len(), room.outcome()), (2, None));
 }
 
 #[test]

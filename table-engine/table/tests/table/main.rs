@@ -1,4 +1,5 @@
 mod auction;
+mod banks;
 mod clocks;
 mod ending;
 mod moves;
@@ -6,7 +7,14 @@ mod properties;
 mod purity;
 mod reactions;
 mod room;
+#[path = "../../../../tests/samples/mod.rs"]
+mod samples;
 mod scripts;
 mod seating;
+mod setups;
+mod side_moves;
+mod stalling;
 mod storage;
+mod teams;
 mod tutorial;
+mod undo;

@@ -86,7 +86,7 @@ fn act_out(story: &Story, mut send: impl FnMut(&mut Room, Input, u64)) -> Room {
             Doing::Wait(length) => wait(&mut room, *length, &mut send),
             Doing::Outage => {
                 let ended = room.now;
-                send(&mut room, Input::Outage { ended }, 0);
+                send(&mut room, Input::Outage { began: None, ended }, 0);
             }
         }
     }

@@ -2,11 +2,12 @@
 
 use croupier_proto::link::reply::Answer;
 use croupier_proto::v1::{BotLevel, TableStatus};
-use croupier_proto::{IdempotencyKey, PlayerId, Reason, Refusal, TableId, link, stored};
+use croupier_proto::{IdempotencyKey, PlayerId, Reason, Refusal, TableId, link, stored, time, v1};
 use croupier_table::{Catalog, Effects, Input, Millis, Opening, Secrets, Table};
 use serde_json::Value;
 
 use crate::auction::Auction;
+use crate::samples::{Clues, Lever, Market};
 
 pub const START: Millis = 1_800_000_000_000;
 pub const TURN: Millis = 60_000;
@@ -19,7 +20,8 @@ pub type Share = (i64, u32, i64);
 pub type Applied = Result<Effects, Refusal>;
 
 pub fn catalog() -> Catalog {
-    croupier_games::catalog().with::<Auction>()
+    let catalog = croupier_games::catalog().with::<Auction>();
+    catalog.with::<Clues>().with::<Lever>().with::<Market>()
 }
 
 pub fn new_table(game: &str, slot_count: u32, options: &str) -> link::NewTable {
@@ -46,6 +48,21 @@ pub fn paced(pace_ms: Millis, new: link::NewTable) -> link::NewTable {
 
 pub fn staked(stake: i64, new: link::NewTable) -> link::NewTable {
     link::NewTable { stake, ..new }
+}
+
+/// With a bank and an increment, in seconds.
+pub fn banked(bank: Millis, increment: Millis, new: link::NewTable) -> link::NewTable {
+    let clock = Some(v1::Clock {
+        bank: Some(time::duration(bank * 1000)),
+        increment: Some(time::duration(increment * 1000)),
+        per_turn: None,
+    });
+    link::NewTable { clock, ..new }
+}
+
+pub fn forfeiting(new: link::NewTable) -> link::NewTable {
+    let on_timeout = v1::OnTimeout::Forfeit.into();
+    link::NewTable { on_timeout, ..new }
 }
 
 pub fn player(player_id: i64) -> link::Player {
@@ -95,6 +112,11 @@ pub fn reason<T: std::fmt::Debug>(result: Result<T, Refusal>) -> Reason {
     result.unwrap_err().reason
 }
 
+#[track_caller]
+pub fn rule(applied: Applied) -> String {
+    applied.unwrap_err().get("rule").unwrap().to_owned()
+}
+
 pub struct Room {
     pub table: Table,
     pub now: Millis,
@@ -131,6 +153,24 @@ impl Room {
     pub fn full(new: link::NewTable) -> Self {
         let people = new.slot_count;
         Self::open(new).seat(people)
+    }
+
+    /// The same with each in the slot of their id, in a game whose slots the table would draw.
+    pub fn ordered(new: link::NewTable) -> Self {
+        let stake = new.stake;
+        if stake == 0 {
+            return Self::open(link::NewTable {
+                players: (1..=new.slot_count.into()).map(player).collect(),
+                slots: (0..new.slot_count).collect(),
+                ..new
+            });
+        }
+        // Players with a stake must join, so their slots are kept for them as in a rematch.
+        Self::full(link::NewTable {
+            invited: (1..=new.slot_count.into()).collect(),
+            slots: (0..new.slot_count).collect(),
+            ..new
+        })
     }
 
     /// Seats so many people, and simple bots in the slots that are left.
@@ -288,6 +328,25 @@ impl Room {
     pub fn data(&self, event_type: &str) -> Vec<Value> {
         let events = self.events().filter(|e| e.event_type == event_type);
         events.map(|e| e.public_json.parse().unwrap()).collect()
+    }
+
+    /// How long the slot has for its open decision.
+    pub fn time_left(&self, slot: u32) -> Millis {
+        time::instant(self.table.decision(slot).deadline.unwrap()) - self.now
+    }
+
+    pub fn banks(&self) -> Vec<Millis> {
+        let banks = self.table.views(self.now).0.banks.into_iter();
+        banks.map(|bank| time::millis(bank.left.unwrap())).collect()
+    }
+
+    pub fn places(&self) -> Vec<u32> {
+        self.table
+            .info()
+            .slots
+            .iter()
+            .flat_map(|slot| slot.place)
+            .collect()
     }
 
     pub fn stage(&self) -> String {
