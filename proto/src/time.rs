@@ -49,10 +49,6 @@ pub fn timestamp(at: Millis) -> Timestamp {
     }
 }
 
-pub fn instant(at: Timestamp) -> Millis {
-    at.seconds * 1000 + Millis::from(at.nanos) / 1_000_000
-}
-
 pub fn duration(length: Millis) -> Duration {
     Duration {
         seconds: length / 1000,

@@ -135,12 +135,12 @@ impl Operations {
                     let account = self.account(PlayerId(player_id)).await?;
                     let player = account.player.filter(|_| !account.banned);
                     let player = player.ok_or_else(|| refused("has a player who is banned"))?;
+                    crate::tables::terms::check_setup(&seat.setup_json)?;
                     new.players.push(link::Player {
                         player_id,
                         player_name: player.player_name,
                         registered: player.registered,
                         setup_json: seat.setup_json,
-                        ..link::Player::default()
                     });
                     new.slots.push(slot);
                 }

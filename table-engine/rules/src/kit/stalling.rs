@@ -42,11 +42,10 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
         }
         let luck = &mut Rng::from_rng(rng);
         // Where chance finds no way to go on, a move that has worked before may.
-        let mut tries = [None; TRIES]
-            .into_iter()
-            .chain(made.iter().rev().take(2).map(Some));
-        let Some((next, keys)) = tries.find_map(|keys| move_again(&now, slot, keys, luck, rng))
-        else {
+        let earlier = made.iter().rev().take(2).map(Some);
+        let found = (std::iter::repeat_n(None, TRIES).chain(earlier))
+            .find_map(|keys| move_again(&now, slot, keys, luck, rng));
+        let Some((next, keys)) = found else {
             break;
         };
         // A state that luck has brought back is not one that the slot can force.
