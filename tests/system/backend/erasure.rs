@@ -264,7 +264,7 @@ async fn nothing_of_an_erased_player_is_stored_or_shown(database: Database) {
     );
     assert_eq!(
         places_with(&database, MARK).await.len(),
-        7,
+        8,
         "{:?}",
         places_with(&database, MARK).await
     );
