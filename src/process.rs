@@ -21,10 +21,22 @@ pub fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Re
         _ => Builder::new_multi_thread(),
     };
     let runtime = builder.enable_all().build()?;
+    #[cfg(feature = "mimalloc")]
+    runtime.spawn(return_freed_memory());
     let outcome = runtime.block_on(command);
     // A task that is stuck must not keep the process.
     runtime.shutdown_timeout(Duration::from_millis(200));
     outcome
+}
+
+/// mimalloc gives freed pages back only as it frees further ones. A steady server frees none, and
+/// would keep for good what its last burst of connections took.
+#[cfg(feature = "mimalloc")]
+async fn return_freed_memory() {
+    loop {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        mimalloc::collect(true);
+    }
 }
 
 /// Cancelled by Ctrl-C, or by the system's request to stop.
