@@ -57,6 +57,11 @@ pub use self::{
     options::Options,
 };
 
+/// For the fuzz target.
+pub mod websocket {
+    pub use crate::server::{Encoding, Messages};
+}
+
 /// For `croupier admin`.
 pub mod operator {
     pub use crate::{

@@ -1,4 +1,4 @@
-//! For what a busy task waits on, but seldom gets: a deadline, a sign-out, a shutdown.
+//! For what a busy task waits on, but seldom gets: a deadline, a sign-out, a request.
 //!
 //! Polling those on every message took a twentieth of the lobby's time, in locks and cache misses.
 

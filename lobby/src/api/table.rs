@@ -14,7 +14,7 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::{
     auth::{Caller, caller},
     refusals::malformed,
-    streams::{Play, as_events},
+    streams::{Session, as_events, notify},
     tables::Tables,
 };
 
@@ -134,13 +134,12 @@ impl TableService for Tables {
         request: Request<v1::NotifyEventsRequest>,
     ) -> Reply<Self::NotifyEventsStream> {
         let (caller, request) = open(request)?;
+        let session = Session::open(self.clone().into(), caller)?;
         let every = v1::FollowMine {
             views: false,
             stay_for_chat: request.stay_for_chat,
         };
-        let updates = self
-            .notify(&caller, request.tables, request.mine, every)
-            .await?;
+        let updates = notify(session, request.tables, request.mine, every).await?;
         Ok(updates.map_ok(as_events).err_into().boxed().into())
     }
 
@@ -149,21 +148,20 @@ impl TableService for Tables {
         request: Request<v1::NotifyUpdateRequest>,
     ) -> Reply<Self::NotifyUpdateStream> {
         let (caller, request) = open(request)?;
+        let session = Session::open(self.clone().into(), caller)?;
         let every = v1::FollowMine {
             views: true,
             stay_for_chat: request.stay_for_chat,
         };
-        let updates = self
-            .notify(&caller, request.tables, request.mine, every)
-            .await?;
+        let updates = notify(session, request.tables, request.mine, every).await?;
         Ok(updates.err_into().boxed().into())
     }
 
     async fn play(&self, request: Request<Streaming<v1::PlayRequest>>) -> Reply<Self::PlayStream> {
         let (caller, requests) = open(request)?;
-        let mut play = Play::open(self.clone(), caller)?;
+        let mut session = Session::open(self.clone().into(), caller)?;
         let mut requests = requests.map_err(|status| malformed(&status));
-        let responses = stream::poll_fn(move |context| play.poll(context, &mut requests));
-        Ok(responses.err_into().boxed().into())
+        let news = stream::poll_fn(move |context| session.poll(context, &mut requests));
+        Ok(news.map_ok(Into::into).err_into().boxed().into())
     }
 }

@@ -3,11 +3,17 @@
 //! Nothing is queued for a stream. It is told that the table has changed, and takes what it lacks
 //! when it can send; if that is no longer here, it reads the store. So a slow reader costs no memory.
 
-use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    mem,
+    sync::Arc,
+    task::{Poll, Waker},
+};
 
 use croupier_proto::{
     PlayerId, Refusal, TableId,
-    link::{Interest, SeatNotice, Update, Watch},
+    link::{Interest, Update, Watch},
     stored::Event,
     v1::TableStatus,
 };
@@ -19,53 +25,6 @@ use super::{Engines, Snapshot};
 
 /// Events kept for readers that lag.
 const MAX_RECENT: usize = 128;
-
-/// Where one stream learns what to look at.
-#[derive(Default)]
-pub struct Inbox(Mutex<Mail>);
-
-#[derive(Default)]
-struct Mail {
-    /// Each at most once.
-    changed: VecDeque<TableId>,
-    /// The index to follow each table from.
-    noticed: FxHashMap<TableId, u64>,
-    reader: Option<Waker>,
-}
-
-impl Inbox {
-    pub fn push(&self, table_id: TableId) {
-        self.post(|mail| mail.changed.push_back(table_id));
-    }
-
-    pub(super) fn notify(&self, notice: &SeatNotice) {
-        self.post(|mail| {
-            mail.noticed
-                .insert(TableId(notice.table_id), notice.from_index);
-        });
-    }
-
-    fn post(&self, write: impl FnOnce(&mut Mail)) {
-        let mut mail = self.0.lock();
-        write(&mut mail);
-        if let Some(reader) = mail.reader.take() {
-            reader.wake();
-        }
-    }
-
-    /// A table that has changed, and the notices. The reader is woken if more comes.
-    pub fn take(&self, reader: &Waker) -> (Option<TableId>, FxHashMap<TableId, u64>) {
-        let mut mail = self.0.lock();
-        if !mail
-            .reader
-            .as_ref()
-            .is_some_and(|known| known.will_wake(reader))
-        {
-            mail.reader = Some(reader.clone());
-        }
-        (mail.changed.pop_front(), mem::take(&mut mail.noticed))
-    }
-}
 
 #[derive(Default)]
 pub struct Feed {
@@ -87,7 +46,7 @@ pub struct Feed {
 }
 
 struct Reader {
-    inbox: Arc<Inbox>,
+    waker: Option<Waker>,
     /// It knows that it has more to read.
     is_behind: bool,
 }
@@ -104,7 +63,7 @@ impl Feed {
     }
 
     pub(super) fn absorb(&mut self, mut update: Update) {
-        let (table_id, events) = (TableId(update.table_id), mem::take(&mut update.events));
+        let events = mem::take(&mut update.events);
         let follows_on = self
             .snapshot
             .as_ref()
@@ -121,12 +80,17 @@ impl Feed {
             if update.snapshot {
                 self.server_started = update.server_started;
             }
-            self.recent.extend(events);
+            match self.recent.is_empty() {
+                // The room that a deal's many events took is not kept for the rest of the game.
+                true => self.recent = events.into(),
+                false => self.recent.extend(events),
+            }
             self.snapshot.get_or_insert_default().absorb(update);
         }
         for (_, reader) in &mut self.readers {
-            if !mem::replace(&mut reader.is_behind, true) {
-                reader.inbox.push(table_id);
+            reader.is_behind = true;
+            if let Some(waker) = reader.waker.take() {
+                waker.wake();
             }
         }
     }
@@ -161,16 +125,11 @@ impl Feed {
             && info.is_some_and(|info| info.status() == TableStatus::Waiting && !info.private)
     }
 
-    pub(super) fn add_reader(
-        &mut self,
-        inbox: Arc<Inbox>,
-        player_id: PlayerId,
-        is_thin: bool,
-    ) -> usize {
+    pub(super) fn add_reader(&mut self, player_id: PlayerId, is_thin: bool) -> usize {
         self.thin_readers += usize::from(is_thin);
         *self.followers.entry(player_id).or_default() += 1;
         self.readers.insert(Reader {
-            inbox,
+            waker: None,
             is_behind: true,
         })
     }
@@ -201,13 +160,25 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Looks at the feed. Unless `look` says that the reader is still behind, the next change
-    /// comes to its inbox.
+    /// Looks at the feed. Unless `look` says that the reader is still behind, it has caught
+    /// up until the next change.
     pub fn read<T>(&self, look: impl FnOnce(&Feed) -> (T, bool)) -> T {
         let mut feed = self.feed.lock();
         let (seen, is_behind) = look(&feed);
         feed.readers[self.reader].is_behind = is_behind;
         seen
+    }
+
+    /// Ready while the reader is behind.
+    pub fn changed(&self) -> impl Future<Output = ()> {
+        poll_fn(|context| {
+            let reader = &mut self.feed.lock().readers[self.reader];
+            if reader.is_behind {
+                return Poll::Ready(());
+            }
+            reader.waker = Some(context.waker().clone());
+            Poll::Pending
+        })
     }
 }
 

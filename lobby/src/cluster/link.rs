@@ -123,7 +123,7 @@ impl OpenLink {
         {
             shared.unsettled.notify_one();
         }
-        shared.feeds.notify(response.notices);
+        shared.inboxes.deliver(response.notices);
         if let Some(ownership) = response.ownership {
             self.set_epochs(Some(ownership.epochs));
         }

@@ -5,6 +5,7 @@ mod directory;
 mod feed;
 mod feeds;
 mod link;
+mod notices;
 pub mod router;
 mod snapshot;
 
@@ -28,11 +29,13 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 pub use self::link::LinkOptions;
-use self::{batches::Requests, directory::Directory, feeds::Feeds, router::Router};
 pub(crate) use self::{
-    feed::{Feed, Inbox, Subscription},
+    batches::Requests,
+    feed::{Feed, Subscription},
+    notices::Notices,
     snapshot::{Access, Snapshot},
 };
+use self::{directory::Directory, feeds::Feeds, notices::Inboxes, router::Router};
 
 /// How often held calls are tried again, and engines nudged, while a shard has no owner.
 const UNSETTLED_TICK: Duration = Duration::from_millis(20);
@@ -45,6 +48,7 @@ pub struct Engines(Arc<Shared>);
 struct Shared {
     store: Store,
     feeds: Feeds,
+    inboxes: Inboxes,
     router: Mutex<Router>,
     directory: Mutex<Directory>,
     unsettled: Notify,
@@ -79,6 +83,7 @@ impl Engines {
         let engines = Self(Arc::new(Shared {
             store,
             feeds: Feeds::default(),
+            inboxes: Inboxes::default(),
             router: Mutex::default(),
             directory: Mutex::default(),
             unsettled: Notify::new(),

@@ -3,12 +3,12 @@
 use std::convert::Infallible;
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use croupier_proto::Refusal;
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use http_body::Frame;
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
+use http_body_util::{BodyExt, BodyStream, Full, LengthLimitError, Limited, StreamBody};
 use hyper::body::Incoming;
 use prost::Message;
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
@@ -17,7 +17,7 @@ use tonic::{Code, Status, body::Body};
 use tonic_types::{StatusExt, pb};
 use tower::ServiceExt;
 
-use super::{Api, Reply, body_deadline::BodyDeadline, json};
+use super::{Api, Reply, body_deadline::BodyDeadline, json, proxies};
 use crate::{
     limits::MAX_REQUEST_BYTES,
     refusals::{malformed, too_long},
@@ -79,6 +79,9 @@ pub async fn call(api: Api, request: Request<Incoming>) -> Result<Reply, Infalli
         head.headers.remove(name);
     }
     let answer = match status {
+        None if method.is_server_streaming() => {
+            return Ok(long_answer(head.headers, body, method.output()));
+        }
         Some(status) => Err(status),
         None => unframe(body, method.output(), encoding).await,
     };
@@ -96,7 +99,7 @@ fn check(
     let is_compressed = |value| value != "identity";
     if request.method() != Method::POST {
         Err((StatusCode::METHOD_NOT_ALLOWED, "a call must be a POST"))
-    } else if method.is_server_streaming() {
+    } else if method.is_server_streaming() && !has_long_answer(&method, request.headers()) {
         let problem =
             "this method streams: call it by gRPC or grpc-web, or use the WebSocket at /play";
         Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, problem))
@@ -117,6 +120,45 @@ fn check(
             encoding.ok_or((StatusCode::UNSUPPORTED_MEDIA_TYPE, problem))?,
         ))
     }
+}
+
+/// FindMatch streams only to show that it still waits, so in JSON it can be a call that takes long.
+fn has_long_answer(method: &MethodDescriptor, headers: &HeaderMap) -> bool {
+    method.name() == "FindMatch" && matches!(Encoding::of(headers), Some(Encoding::Json))
+}
+
+/// A line end for each message of the stream, which keeps proxies from hanging up and which JSON
+/// ignores. Then the last message, or the error.
+fn long_answer(headers: HeaderMap, body: Body, kind: MessageDescriptor) -> Reply {
+    let mut last = Bytes::new();
+    let pieces = BodyStream::new(body).map(move |frame| {
+        let end = match frame.map(Frame::into_data) {
+            Ok(Ok(messages)) => {
+                last = last_message(messages);
+                return Ok::<_, Infallible>(Frame::data(Bytes::from_static(b"\n")));
+            }
+            Ok(Err(end)) => end.trailers_ref().and_then(Status::from_header_map),
+            Err(status) => Some(status),
+        };
+        let answer = match end.filter(|status| status.code() != Code::Ok) {
+            Some(status) => Err(status),
+            None => json::print(kind.clone(), &last).map_err(Status::from),
+        };
+        let text = answer.unwrap_or_else(|status| describe(&status).1);
+        Ok(Frame::data(text.into()))
+    });
+    let reply = with_body(headers, Encoding::Json, Bytes::new());
+    proxies::pass_at_once(reply.map(|_| Body::new(StreamBody::new(pieces))))
+}
+
+/// tonic puts only whole messages in a piece of the body.
+fn last_message(mut messages: Bytes) -> Bytes {
+    let mut last = Bytes::new();
+    while messages.len() >= PREFIX_BYTES {
+        let length = messages.split_to(PREFIX_BYTES).slice(1..).get_u32();
+        last = messages.split_to(length as usize);
+    }
+    last
 }
 
 async fn frame(
@@ -166,6 +208,13 @@ pub fn refuse(refusal: Refusal) -> Reply {
 
 /// An error is JSON, whatever the call's encoding.
 fn failure(status: &Status, headers: HeaderMap) -> Reply {
+    let (http_status, error) = describe(status);
+    let mut reply = with_body(headers, Encoding::Json, error.into());
+    *reply.status_mut() = http_status;
+    reply
+}
+
+fn describe(status: &Status) -> (StatusCode, String) {
     let (code, http_status) = match status.code() {
         Code::InvalidArgument => ("invalid_argument", StatusCode::BAD_REQUEST),
         Code::FailedPrecondition => ("failed_precondition", StatusCode::BAD_REQUEST),
@@ -187,7 +236,5 @@ fn failure(status: &Status, headers: HeaderMap) -> Reply {
         json!({"type": "google.rpc.ErrorInfo", "value": value, "debug": debug})
     });
     let error = json!({"code": code, "message": status.message(), "details": details.as_slice()});
-    let mut reply = with_body(headers, Encoding::Json, error.to_string().into());
-    *reply.status_mut() = http_status;
-    reply
+    (http_status, error.to_string())
 }

@@ -42,7 +42,12 @@ use self::{
     admit::Admit, authenticate::Authenticate, body_deadline::BodyDeadline, report::Report,
     routes::Route, web::Web,
 };
-pub use self::{connections::accept, json::to_json, routes::Routes};
+pub use self::{
+    connections::accept,
+    json::to_json,
+    routes::Routes,
+    websocket::{Encoding, Messages},
+};
 use crate::{
     auth::Sessions,
     health::HttpProbes,
@@ -72,7 +77,7 @@ pub struct Server {
     web: Web,
     http: Builder<TokioExecutor>,
     tls: Option<TlsAcceptor>,
-    tables: Tables,
+    tables: Arc<Tables>,
     websockets: TaskTracker,
 }
 
@@ -107,7 +112,7 @@ impl Server {
             web: Web::new(options)?,
             http: connections::http(),
             tls: tls::acceptor(options)?,
-            tables,
+            tables: tables.into(),
             websockets: TaskTracker::new(),
         }))
     }

@@ -11,12 +11,18 @@ use crate::refusals::count_refusal;
 
 const BUFFERING: HeaderName = HeaderName::from_static("x-accel-buffering");
 
-/// Without this header, nginx's `proxy_pass` holds back a stream until a buffer is full.
-pub fn unbuffered(mut reply: Reply) -> Reply {
-    if has_type(reply.headers(), "application/grpc-web") {
-        let no = HeaderValue::from_static("no");
-        reply.headers_mut().insert(BUFFERING, no);
+/// Any answer in grpc-web may be a stream.
+pub fn unbuffered(reply: Reply) -> Reply {
+    match has_type(reply.headers(), "application/grpc-web") {
+        true => pass_at_once(reply),
+        false => reply,
     }
+}
+
+/// Without this header, nginx's `proxy_pass` holds back a stream until a buffer is full.
+pub fn pass_at_once(mut reply: Reply) -> Reply {
+    let no = HeaderValue::from_static("no");
+    reply.headers_mut().insert(BUFFERING, no);
     reply
 }
 

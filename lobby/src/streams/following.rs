@@ -1,24 +1,16 @@
 //! One stream's place in one table, and the next message that it is owed.
 
-use std::{ops::Range, sync::Arc, time::Duration};
+use std::{ops::Range, time::Duration};
 
 use croupier_proto::{
     Refusal, TableId, stored,
     time::{self, Millis},
     v1::{Cursor, NotifyUpdateResponse},
 };
-use tokio_util::task::AbortOnDropHandle;
 
 use super::continuity::{Continuity, Verdict};
-use crate::cluster::{Access, Feed, Inbox, Snapshot, Subscription};
+use crate::cluster::{Access, Feed, Snapshot};
 use crate::tables::{check_from_index, history_lost};
-
-pub struct Following {
-    pub subscription: Subscription,
-    pub place: Place,
-    /// Wakes the stream when the chat that it stays for closes.
-    pub alarm: Option<AbortOnDropHandle<()>>,
-}
 
 pub struct Place {
     table_id: TableId,
@@ -60,24 +52,6 @@ pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyUpdateResponse {
     }
 }
 
-impl Following {
-    pub fn next(&mut self, inbox: &Arc<Inbox>) -> Next {
-        let next = self.subscription.read(|feed| {
-            let next = self.place.advance(feed);
-            let is_behind = matches!(next, Next::Read(_) | Next::Page(_));
-            (next, is_behind)
-        });
-        if let Some(left) = self.place.chat_left.take() {
-            let (inbox, table_id) = (inbox.clone(), self.place.table_id);
-            self.alarm = Some(AbortOnDropHandle::new(tokio::spawn(async move {
-                tokio::time::sleep(Duration::from_millis(left as u64)).await;
-                inbox.push(table_id);
-            })));
-        }
-        next
-    }
-}
-
 impl Place {
     pub fn new(cursor: &Cursor, access: Access, admitted_at: u64) -> Self {
         Self {
@@ -97,6 +71,11 @@ impl Place {
         }
     }
 
+    /// How long the chat that the stream stays for is still open.
+    pub fn chat_left(&self) -> Option<Duration> {
+        Some(Duration::from_millis(self.chat_left? as u64))
+    }
+
     fn viewer(&mut self, snapshot: &Snapshot) -> Result<Option<u32>, Refusal> {
         let version = snapshot.info_version();
         if let Some((_, viewer)) = self.viewer.filter(|known| known.0 == version) {
@@ -107,7 +86,7 @@ impl Place {
         Ok(viewer)
     }
 
-    fn advance(&mut self, feed: &Feed) -> Next {
+    pub fn advance(&mut self, feed: &Feed) -> Next {
         if let Some(refusal) = &feed.error {
             return Next::Last(refused(self.table_id, refusal.clone()));
         }

@@ -48,42 +48,32 @@ impl StreamGuard {
         })
     }
 
-    /// Gives what `produce` has, or an empty message after a quiet spell. An error ends the stream.
-    pub fn poll<T: Default>(
-        &mut self,
-        context: &mut Context<'_>,
-        produce: impl FnOnce(&mut Context<'_>) -> Poll<Option<Result<T, Refusal>>>,
-    ) -> Poll<Option<Result<T, Refusal>>> {
-        let Self {
-            ended,
-            heartbeat,
-            sent_at,
-            wake_filter,
-            ..
-        } = self;
-        let alarm = wake_filter.poll(context, |context| {
-            if let Poll::Ready(refusal) = ended.poll_unpin(context) {
-                *ended = std::future::ready(refusal.clone()).boxed();
+    /// Ready when a heartbeat is due. An error ends the stream.
+    pub fn poll_heartbeat(&mut self, context: &Context<'_>) -> Poll<Result<(), Refusal>> {
+        self.wake_filter.poll(context, |context| {
+            if let Poll::Ready(refusal) = self.ended.poll_unpin(context) {
+                self.ended = std::future::ready(refusal.clone()).boxed();
                 return Poll::Ready(Err(refusal));
             }
             loop {
-                ready!(heartbeat.as_mut().poll(context));
+                ready!(self.heartbeat.as_mut().poll(context));
                 // A stream that takes as long again to come for it has a reader that has stalled.
-                if heartbeat.deadline().elapsed() > HEARTBEAT_AFTER {
+                if self.heartbeat.deadline().elapsed() > HEARTBEAT_AFTER {
                     return Poll::Ready(Err(slow_reader()));
                 }
-                if sent_at.elapsed() >= HEARTBEAT_AFTER {
-                    heartbeat.as_mut().reset(Instant::now() + HEARTBEAT_AFTER);
-                    return Poll::Ready(Ok(T::default()));
+                let is_due = self.sent_at.elapsed() >= HEARTBEAT_AFTER;
+                if is_due {
+                    self.sent_at = Instant::now();
                 }
-                heartbeat.as_mut().reset(*sent_at + HEARTBEAT_AFTER);
+                (self.heartbeat.as_mut()).reset(self.sent_at + HEARTBEAT_AFTER);
+                if is_due {
+                    return Poll::Ready(Ok(()));
+                }
             }
-        });
-        let message = match alarm {
-            Poll::Ready(message) => Some(message),
-            Poll::Pending => ready!(produce(context)),
-        };
-        *sent_at = Instant::now();
-        Poll::Ready(message)
+        })
+    }
+
+    pub fn note_sent(&mut self) {
+        self.sent_at = Instant::now();
     }
 }

@@ -1,11 +1,17 @@
-//! The streams that follow tables: NotifyEvents, NotifyUpdate and Play.
+//! The streams that follow tables. NotifyEvents, NotifyUpdate, Play and the WebSocket are each a
+//! [`Session`] with a little code that shapes its messages.
 
 mod continuity;
-mod follower;
 mod following;
+mod follows;
 mod guard;
 mod notify;
 mod play;
-mod queries;
+mod session;
+mod tasks;
 
-pub use self::{guard::slow_reader, notify::as_events, play::Play};
+pub use self::{
+    guard::slow_reader,
+    notify::{as_events, notify},
+    session::Session,
+};

@@ -1,25 +1,17 @@
 //! The NotifyEvents and NotifyUpdate streams.
 
-use std::task::{Context, Poll, ready};
-
 use croupier_proto::{
     Refusal, TableId,
     v1::{Cursor, FollowMine, NotifyEventsResponse, NotifyUpdateResponse},
 };
-use futures_util::{Stream, stream};
+use futures_util::{Stream, TryStreamExt, stream};
 use rustc_hash::FxHashSet;
 
 use super::{
-    follower::{Follower, Progress},
     following::refused,
-    guard::StreamGuard,
-    queries::Origin,
+    session::{News, Session},
 };
-use crate::{
-    auth::Caller,
-    limits::MAX_FOLLOWED,
-    tables::{Tables, check_table_id},
-};
+use crate::{limits::MAX_FOLLOWED, tables::check_table_id};
 
 /// The two messages differ only in the numbers of their fields.
 pub fn as_events(update: NotifyUpdateResponse) -> NotifyEventsResponse {
@@ -35,30 +27,29 @@ pub fn as_events(update: NotifyUpdateResponse) -> NotifyEventsResponse {
     }
 }
 
-impl Tables {
-    /// What `every` asks for holds for each table, whatever its cursor says.
-    pub async fn notify(
-        &self,
-        caller: &Caller,
-        cursors: Vec<Cursor>,
-        mine: bool,
-        every: FollowMine,
-    ) -> Result<impl Stream<Item = Result<NotifyUpdateResponse, Refusal>> + use<>, Refusal> {
-        let mut guard = StreamGuard::new(self, caller)?;
-        check_cursors(&cursors, mine)?;
-        let mut follower = Follower::new(self.clone(), caller.player_id());
-        for mut cursor in cursors {
-            cursor.views |= every.views;
-            cursor.stay_for_chat |= every.stay_for_chat;
-            follower.follow(cursor, Origin::Asked(0));
-        }
-        if mine {
-            follower.follow_mine(every).await?;
-        }
-        Ok(stream::poll_fn(move |context| {
-            guard.poll(context, |context| next_message(&mut follower, context))
-        }))
+/// What `every` asks for holds for each table, whatever its cursor says.
+pub async fn notify(
+    mut session: Session,
+    cursors: Vec<Cursor>,
+    mine: bool,
+    every: FollowMine,
+) -> Result<impl Stream<Item = Result<NotifyUpdateResponse, Refusal>>, Refusal> {
+    check_cursors(&cursors, mine)?;
+    session.outlasts_requests = true;
+    for mut cursor in cursors {
+        cursor.views |= every.views;
+        cursor.stay_for_chat |= every.stay_for_chat;
+        let tag = cursor.table_id.cast_unsigned();
+        let admission = session.follows.follow(cursor, Some(tag));
+        session.expect(admission);
     }
+    if mine {
+        session.follows.follow_mine(every, &session.tasks).await?;
+    }
+    let news = stream::poll_fn(move |context| session.poll(context, &mut stream::empty()));
+    Ok(news
+        .map_ok(|news| stream::iter(messages(news)))
+        .try_flatten())
 }
 
 fn check_cursors(cursors: &[Cursor], mine: bool) -> Result<(), Refusal> {
@@ -86,28 +77,20 @@ fn check_cursors(cursors: &[Cursor], mine: bool) -> Result<(), Refusal> {
     }
 }
 
-fn next_message(
-    follower: &mut Follower,
-    context: &mut Context<'_>,
-) -> Poll<Option<Result<NotifyUpdateResponse, Refusal>>> {
-    while !follower.is_done() {
-        let message = match ready!(follower.poll(context)) {
-            Progress::Message(message) => Ok(message),
-            Progress::Admitted {
-                outcome: Ok(()), ..
-            } => continue,
-            // Worth a retry, which clients do for a status and not for a TableError.
-            Progress::Admitted {
-                outcome: Err(refusal),
-                ..
-            } if refusal.is_outage() => Err(refusal),
-            Progress::Admitted {
-                table_id,
-                outcome: Err(refusal),
-                ..
-            } => Ok(refused(table_id, refusal)),
-        };
-        return Poll::Ready(Some(message));
+fn messages(news: News) -> impl Iterator<Item = Result<NotifyUpdateResponse, Refusal>> {
+    let News {
+        results,
+        mut tables,
+    } = news;
+    if results.is_empty() && tables.is_empty() {
+        tables.push(NotifyUpdateResponse::default());
     }
-    Poll::Ready(None)
+    let refusals = results.into_iter().filter_map(|(tag, outcome)| {
+        Some(match outcome.err()? {
+            // Worth a retry, which clients do for a status and not for a TableError.
+            refusal if refusal.is_outage() => Err(refusal),
+            refusal => Ok(refused(TableId(tag.cast_signed()), refusal)),
+        })
+    });
+    refusals.chain(tables.into_iter().map(Ok))
 }

@@ -100,7 +100,7 @@ pub fn check_table_id(table_id: TableId) -> Result<(), Refusal> {
     }
 }
 
-fn check_id(field: &str, id: &str) -> Result<(), Refusal> {
+pub fn check_id(field: &str, id: &str) -> Result<(), Refusal> {
     match id.len() {
         ..=MAX_ID_BYTES => Ok(()),
         _ => Err(Refusal::invalid(

@@ -121,3 +121,26 @@ async fn what_is_no_unary_call_is_told_so() {
         );
     }
 }
+
+#[tokio::test]
+async fn find_match_answers_once_there_is_a_table_or_the_search_has_failed() {
+    let server = serve(&Database::sqlite()).start().await;
+    let players = server.guests(2).await;
+    let search = async |player: &Player, game: &str| {
+        let bearer = format!("Bearer {}", player.ticket);
+        let headers = [JSON, ("authorization", &bearer)];
+        let wish = json!({"game": game}).to_string();
+        post(&server, "LobbyService/FindMatch", &headers, &wish).await
+    };
+    assert_eq!(search(&players[0], "whist").await.status(), 400);
+
+    let replaced = search(&players[0], "backgammon").await;
+    let waiting = search(&players[0], "backgammon").await;
+    let (status, error) = read(replaced).await;
+    assert_eq!((status, &error["code"]), (200, &json!("already_exists")));
+
+    let (_, found) = read(search(&players[1], "backgammon").await).await;
+    assert_eq!(read(waiting).await, (200, found.clone()));
+    let table_id = found["tableId"].as_str().unwrap().parse().unwrap();
+    assert_eq!(players[0].info(table_id).await.slots.len(), 2);
+}

@@ -1,6 +1,9 @@
 //! A WebSocket's frames, as Play's requests and responses.
 
 use std::{
+    future::poll_fn,
+    io::{self, ErrorKind},
+    mem,
     pin::Pin,
     task::{Context, Poll, ready},
 };
@@ -10,12 +13,7 @@ use croupier_proto::{
     v1::{PlayRequest, PlayResponse},
 };
 use futures_util::{SinkExt, Stream, StreamExt, TryStreamExt};
-use http::{HeaderMap, HeaderValue, header::SEC_WEBSOCKET_PROTOCOL};
-use hyper::upgrade::Upgraded;
-use hyper_util::rt::TokioIo;
-use prost::Message as _;
-use prost_reflect::MethodDescriptor;
-use tokio::io::{AsyncWriteExt, copy, sink};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, copy, sink};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -25,70 +23,46 @@ use tokio_tungstenite::{
     },
 };
 
+use super::Encoding;
 use crate::{
     limits::MAX_REQUEST_BYTES,
     refusals::{too_long, unreadable},
-    server::json,
+    wake_filter::WakeFilter,
 };
 
 /// A request is some 40 bytes. The library's default would take 128 KiB a connection.
-const READ_BYTES: usize = 1024;
+const READ_BYTES: usize = 512;
 
-pub enum Encoding {
-    /// With Play's descriptor.
-    Json(MethodDescriptor),
-    Proto,
-}
-
-impl Encoding {
-    /// The first known subprotocol that the client offers, or JSON if it offers none.
-    pub fn agree(request: &HeaderMap, reply: &mut HeaderMap) -> Option<Self> {
-        let json = || json::method("/croupier.v1.TableService/Play").map(Self::Json);
-        if !request.contains_key(SEC_WEBSOCKET_PROTOCOL) {
-            return json();
-        }
-        let lines = request.get_all(SEC_WEBSOCKET_PROTOCOL).iter();
-        let offers = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
-        let (name, encoding) = offers.map(str::trim).find_map(|name| match name {
-            "croupier.v1.proto" => Some((name, Self::Proto)),
-            "croupier.v1.json" => Some((name, json()?)),
-            _ => None,
-        })?;
-        reply.insert(SEC_WEBSOCKET_PROTOCOL, HeaderValue::from_str(name).ok()?);
-        Some(encoding)
-    }
-
-    /// A text frame and a binary one are read alike: some libraries send all as binary.
-    fn decode(&self, payload: &[u8]) -> Result<PlayRequest, Refusal> {
-        let request = match self {
-            Self::Proto => PlayRequest::decode(payload),
-            Self::Json(play) => json::parse(play.input(), payload)?.transcode_to(),
-        };
-        request.map_err(unreadable)
-    }
-}
-
-pub struct Messages {
-    socket: WebSocketStream<TokioIo<Upgraded>>,
+/// A stream of requests, which must not be read between [`Self::queue`] and the end of
+/// [`Self::flush`]: the answer to a ping would land in the middle of a frame.
+pub struct Messages<S> {
+    socket: WebSocketStream<S>,
     encoding: Encoding,
     /// Read for its ticket, and not yet given out.
     first: Option<Box<PlayRequest>>,
+    /// Most wake-ups are for news, and leave nothing to read.
+    reads: WakeFilter,
     /// Reading waits for it, or a client that pings and never reads would fill the memory.
     owes_pong: bool,
+    is_closed_by_client: bool,
+    /// Responses bypass the library's buffer, which would keep the size of the largest for good.
+    unsent: Vec<u8>,
 }
 
-impl Messages {
-    pub async fn new(connection: Upgraded, encoding: Encoding) -> Self {
+impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
+    pub async fn new(connection: S, encoding: Encoding) -> Self {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BYTES)
             .max_frame_size(Some(MAX_REQUEST_BYTES))
             .max_message_size(Some(MAX_REQUEST_BYTES));
-        let connection = TokioIo::new(connection);
         Self {
             socket: WebSocketStream::from_raw_socket(connection, Role::Server, Some(config)).await,
             encoding,
             first: None,
+            reads: WakeFilter::default(),
             owes_pong: false,
+            is_closed_by_client: false,
+            unsent: Vec::new(),
         }
     }
 
@@ -99,31 +73,46 @@ impl Messages {
         Ok(ticket.filter(|ticket| !ticket.is_empty()))
     }
 
-    pub fn encode(&self, response: &PlayResponse) -> Result<Message, Refusal> {
-        let encoded = response.encode_to_vec();
-        Ok(match &self.encoding {
-            Encoding::Proto => Message::binary(encoded),
-            Encoding::Json(play) => Message::text(json::print(play.output(), &encoded)?),
+    pub fn queue(&mut self, response: &PlayResponse) -> Result<(), Refusal> {
+        self.encoding.encode(response, &mut self.unsent)
+    }
+
+    /// Sends what is queued. Cancelling it loses nothing.
+    pub fn flush(&mut self) -> impl Future<Output = io::Result<()>> {
+        poll_fn(|context| {
+            if self.is_closed_by_client {
+                return Poll::Ready(Err(ErrorKind::NotConnected.into()));
+            }
+            if self.owes_pong {
+                // Reading was waiting for this very write, and will not be woken by it now.
+                self.reads = WakeFilter::default();
+                ready!(self.socket.poll_flush_unpin(context)).map_err(io::Error::other)?;
+                self.owes_pong = false;
+            }
+            let mut connection = Pin::new(self.socket.get_mut());
+            while !self.unsent.is_empty() {
+                match ready!(connection.as_mut().poll_write(context, &self.unsent))? {
+                    0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
+                    sent => self.unsent = self.unsent.split_off(sent),
+                }
+            }
+            connection.poll_flush(context)
         })
     }
 
-    pub async fn send(&mut self, frame: Message) -> Result<(), Error> {
-        self.socket.send(frame).await
-    }
-
     /// Says why, in a message and in the close frame, which has room only for the reason.
-    pub async fn close(&mut self, refusal: Option<Refusal>) -> anyhow::Result<()> {
+    pub async fn close(mut self, refusal: Option<Refusal>) -> anyhow::Result<()> {
         if let Some(refusal) = refusal {
             let reason = refusal.reason.as_str().into();
             let code = match refusal.may_pass() {
                 true => CloseCode::Again,
                 false => CloseCode::Policy,
             };
-            let last = self.encode(&PlayResponse {
+            self.queue(&PlayResponse {
                 error: Some(refusal.into()),
                 ..PlayResponse::default()
             })?;
-            self.socket.feed(last).await?;
+            self.flush().await?;
             self.socket.close(Some(CloseFrame { code, reason })).await?;
         }
         // Closing with bytes unread would reset the connection, and the client could lose the reason.
@@ -132,15 +121,11 @@ impl Messages {
         copy(connection, &mut sink()).await?;
         Ok(())
     }
-}
 
-impl Stream for Messages {
-    type Item = Result<PlayRequest, Refusal>;
-
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        if let Some(first) = self.first.take() {
-            return Poll::Ready(Some(Ok(*first)));
-        }
+    fn poll_request(
+        &mut self,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<PlayRequest, Refusal>>> {
         loop {
             if self.owes_pong {
                 // If the write has failed, so will the read.
@@ -153,6 +138,7 @@ impl Stream for Messages {
                 }
                 Some(Ok(control)) => {
                     self.owes_pong = control.is_ping();
+                    self.is_closed_by_client |= control.is_close();
                     continue;
                 }
                 None | Some(Err(Error::Io(_) | Error::Protocol(ResetWithoutClosingHandshake))) => {
@@ -163,5 +149,19 @@ impl Stream for Messages {
             };
             return Poll::Ready(Some(request));
         }
+    }
+}
+
+impl<S: AsyncRead + AsyncWrite + Unpin> Stream for Messages<S> {
+    type Item = Result<PlayRequest, Refusal>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        if let Some(first) = self.first.take() {
+            return Poll::Ready(Some(Ok(*first)));
+        }
+        let mut reads = mem::take(&mut self.reads);
+        let request = reads.poll(context, |context| self.poll_request(context));
+        self.reads = reads;
+        request
     }
 }

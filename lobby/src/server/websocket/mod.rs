@@ -1,18 +1,23 @@
-//! Play on a WebSocket: the upgrade, the ticket and the end. `Play` decides everything between.
+//! Play on a WebSocket: the upgrade, the ticket and the end. A `Session` decides everything between.
 
+mod encoding;
 mod messages;
 
 use std::{future::poll_fn, net::IpAddr, sync::Arc, time::Duration};
 
 use croupier_proto::{Reason, Refusal};
-use futures_util::TryFutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 use http::{Request, header};
-use hyper::{body::Incoming, upgrade::OnUpgrade};
+use hyper::{
+    body::Incoming,
+    upgrade::{OnUpgrade, Upgraded},
+};
+use hyper_util::rt::TokioIo;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tonic::body::Body;
 
-use self::messages::{Encoding, Messages};
+pub use self::{encoding::Encoding, messages::Messages};
 use super::{
     Peer, Reply,
     authenticate::bearer,
@@ -23,13 +28,15 @@ use crate::{
     auth::{Caller, dead_ticket, ticket},
     limits::HEARTBEAT_AFTER,
     refusals::count_refusal,
-    streams::{Play, slow_reader},
+    streams::{Session, slow_reader},
 };
 
 pub const PATH: &str = "/play";
 
 /// A client that takes no message for this long is cut off, as on the other streams.
 const STALLED_AFTER: Duration = HEARTBEAT_AFTER.saturating_mul(2);
+
+type Socket = Messages<TokioIo<Upgraded>>;
 
 /// What the upgrade says of who is calling.
 enum Credentials {
@@ -61,38 +68,55 @@ pub fn accept(peer: Arc<Peer>, mut request: Request<Incoming>) -> Reply {
         }
     };
     let (address, upgrade) = (peer.client(&request), hyper::upgrade::on(&mut request));
-    let serving = serve(peer.clone(), address, upgrade, encoding, credentials);
+    let opening = open(peer.clone(), address, upgrade, encoding, credentials);
+    // The start and the end are boxed, or each open socket would carry their size.
+    let serving = serve(peer.clone(), Box::pin(opening));
     peer.server.websockets.spawn(serving);
     reply
 }
 
-/// Holds `peer` to the end, so that the connection counts against its address.
-async fn serve(
+/// Holds `_peer` to the end, so that the connection counts against its address.
+async fn serve(_peer: Arc<Peer>, opening: impl Future<Output = Option<Box<Opened>>>) {
+    let Some(mut opened) = opening.await else {
+        return;
+    };
+    let refusal = match &mut opened.session {
+        Ok(session) => relay(session, &mut opened.messages).await.err(),
+        Err(refusal) => Some(refusal.clone()),
+    };
+    let _ = Box::pin(timeout(CLOSING_TIME, opened.close(refusal))).await;
+}
+
+struct Opened {
+    messages: Socket,
+    session: Result<Session, Refusal>,
+}
+
+impl Opened {
+    /// Ends the session at once, though the client may take a while to go.
+    fn close(self, refusal: Option<Refusal>) -> impl Future<Output = anyhow::Result<()>> {
+        self.messages.close(refusal.inspect(count_refusal))
+    }
+}
+
+async fn open(
     peer: Arc<Peer>,
     address: IpAddr,
     upgrade: OnUpgrade,
     encoding: Encoding,
     credentials: Credentials,
-) {
-    let Ok(connection) = upgrade.await else {
-        return;
-    };
-    let mut messages = Messages::new(connection, encoding).await;
-    // The start and the end are boxed, or each open socket would carry their size.
-    let outcome = match Box::pin(open(&peer, address, credentials, &mut messages)).await {
-        Ok(play) => relay(play, &mut messages).await,
-        Err(refusal) => Err(refusal),
-    };
-    let closing = messages.close(outcome.inspect_err(count_refusal).err());
-    let _ = Box::pin(timeout(CLOSING_TIME, closing)).await;
+) -> Option<Box<Opened>> {
+    let mut messages = Messages::new(TokioIo::new(upgrade.await.ok()?), encoding).await;
+    let session = sign_in(&peer, address, credentials, &mut messages).await;
+    Some(Box::new(Opened { messages, session }))
 }
 
-async fn open(
+async fn sign_in(
     peer: &Peer,
     address: IpAddr,
     credentials: Credentials,
-    messages: &mut Messages,
-) -> Result<Play, Refusal> {
+    messages: &mut Socket,
+) -> Result<Session, Refusal> {
     let ticket = match credentials {
         Credentials::Header(ticket) => ticket,
         Credentials::Cookie(cookie) => {
@@ -103,7 +127,7 @@ async fn open(
     };
     let caller = identify(peer, address, &ticket).await?;
     peer.server.limits.call(&caller)?;
-    Play::open(peer.server.tables.clone(), caller)
+    Session::open(peer.server.tables.clone(), caller)
 }
 
 fn no_ticket() -> Refusal {
@@ -121,14 +145,22 @@ async fn identify(peer: &Peer, address: IpAddr, ticket: &[u8]) -> Result<Caller,
 }
 
 /// Ends without a refusal when the client has gone.
-async fn relay(mut play: Play, messages: &mut Messages) -> Result<(), Refusal> {
-    while let Some(response) = poll_fn(|context| play.poll(context, messages)).await {
-        let frame = messages.encode(&response?)?;
-        match timeout(STALLED_AFTER, messages.send(frame)).await {
-            Ok(Ok(())) => {}
-            Ok(Err(_)) => break,
-            Err(_) => return Err(slow_reader()),
+async fn relay(session: &mut Session, messages: &mut Socket) -> Result<(), Refusal> {
+    loop {
+        match poll_fn(|context| session.poll(context, messages)).await {
+            Some(news) => messages.queue(&news?.into())?,
+            None => return Ok(()),
+        }
+        // Most messages go out at once, and need no timer.
+        let is_sent = match messages.flush().now_or_never().map(|sent| sent.is_ok()) {
+            Some(is_sent) => is_sent,
+            None => {
+                let sending = Box::pin(timeout(STALLED_AFTER, messages.flush()));
+                sending.await.map_err(|_| slow_reader())?.is_ok()
+            }
+        };
+        if !is_sent {
+            return Ok(());
         }
     }
-    Ok(())
 }

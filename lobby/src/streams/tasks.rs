@@ -1,0 +1,261 @@
+//! What a session waits for: admission to a table, and then the table's news.
+
+use std::{future::poll_fn, mem, ops::Range, sync::Arc, task::Poll, time::Duration};
+
+use croupier_proto::{
+    Refusal, TableId, stored,
+    v1::{Cursor, NotifyUpdateResponse, Prompt},
+};
+use futures_util::{
+    FutureExt,
+    future::{AbortRegistration, Abortable, BoxFuture},
+};
+use parking_lot::Mutex;
+use prost::Message;
+use tokio::{
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+
+use super::following::{Next, Place, refused};
+use crate::{
+    auth::Caller,
+    cluster::{Access, Notices, Subscription},
+    tables::{HISTORY_LOST, Tables, check_id, check_table_id},
+};
+
+/// So that streams of many tables, all opened at once, take turns and overload nothing.
+pub const QUERIES_AT_ONCE: usize = 8;
+const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// A watch is neither shed nor timed out. After this long a call takes over, which is both.
+const WATCH_PATIENCE: Duration = Duration::from_secs(1);
+/// Once the messages that wait come to this, further tables wait for the next send.
+const NEWS_BYTES: usize = 64 << 10;
+
+pub type Task = BoxFuture<'static, Done>;
+pub type Outcome = Result<Option<Prompt>, Refusal>;
+
+pub enum Done {
+    /// With the request's tag.
+    Call(u64, Outcome),
+    Follow(Step),
+}
+
+/// How far the following of tables has got.
+pub enum Step {
+    /// The player has sat down at these tables. Each has the index to follow it from.
+    Noticed(Notices, Vec<(TableId, u64)>),
+    /// With the index as of which the caller may follow the table.
+    Checked(Box<Admission>, Result<u64, Refusal>),
+    /// With the next event's index, or `None` if the caller holds events that the server has lost.
+    Stopped(TableId, Option<u64>),
+    Cancelled,
+}
+
+/// A wish to follow a table.
+pub struct Admission {
+    pub cursor: Cursor,
+    /// Of the request. `None` for one of the player's own tables that nobody has asked for.
+    pub tag: Option<u64>,
+    pub abort: AbortRegistration,
+    pub feed: Option<Subscription>,
+}
+
+/// What the tasks of one session share.
+pub struct Shared {
+    pub tables: Arc<Tables>,
+    pub caller: Caller,
+    /// The messages for the next send, and their size.
+    outbox: Mutex<(Vec<NotifyUpdateResponse>, usize)>,
+    admissions: Semaphore,
+    /// Retries get half of the admissions, so that one engine's outage holds up no other's tables.
+    retries: Semaphore,
+    reads: Semaphore,
+}
+
+impl Shared {
+    pub fn new(tables: Arc<Tables>, caller: Caller) -> Self {
+        Self {
+            tables,
+            caller,
+            outbox: Mutex::default(),
+            admissions: Semaphore::new(QUERIES_AT_ONCE),
+            retries: Semaphore::new(QUERIES_AT_ONCE / 2),
+            reads: Semaphore::new(QUERIES_AT_ONCE),
+        }
+    }
+
+    pub fn send(&self, message: NotifyUpdateResponse) {
+        let (messages, bytes) = &mut *self.outbox.lock();
+        *bytes += messages.push_mut(message).encoded_len();
+    }
+
+    pub fn take_messages(&self) -> Vec<NotifyUpdateResponse> {
+        mem::take(&mut *self.outbox.lock()).0
+    }
+
+    /// The session empties the outbox before it polls its tasks again, so it is enough to yield.
+    fn room(&self) -> impl Future<Output = ()> {
+        poll_fn(|context| {
+            if self.outbox.lock().1 < NEWS_BYTES {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+    }
+
+    fn access(&self, cursor: &Cursor) -> Access {
+        Access {
+            player_id: self.caller.player_id(),
+            spectate: cursor.spectate,
+            invite_code: cursor.invite_code.clone(),
+        }
+    }
+
+    /// Asks whether the caller may follow the table. Thousands of these can be waiting for their
+    /// turn, so what takes room is boxed.
+    pub fn admit(self: Arc<Self>, mut admission: Box<Admission>, is_retry: bool) -> Task {
+        Box::pin(async move {
+            let mut _retry = None;
+            if is_retry {
+                Box::pin(sleep(RETRY_AFTER)).await;
+                _retry = self.retries.acquire().await.ok();
+            }
+            let _turn = self.admissions.acquire().await;
+            let outcome = Box::pin(self.check(&mut admission)).await;
+            Done::Follow(Step::Checked(admission, outcome))
+        })
+    }
+
+    fn subscribe(&self, cursor: &Cursor) -> Subscription {
+        let (table_id, player_id) = (TableId(cursor.table_id), self.caller.player_id());
+        (self.tables.engines).subscribe(table_id, player_id, cursor.views)
+    }
+
+    /// The feed's own snapshot admits, so a follow costs the engine one snapshot, and a crowd of
+    /// spectators none. Only a call's answer refuses, since the feed may lag.
+    async fn check(&self, admission: &mut Admission) -> Result<u64, Refusal> {
+        let (tables, Admission { cursor, feed, .. }) = (&self.tables, admission);
+        let (table_id, from_index) = (TableId(cursor.table_id), cursor.from_index);
+        let access = self.access(cursor);
+        check_table_id(table_id)?;
+        check_id("invite_code", &access.invite_code)?;
+        let subscription = feed.get_or_insert_with(|| self.subscribe(cursor));
+        let seen = timeout(WATCH_PATIENCE, admits(subscription, &access, from_index)).await;
+        let next_index = match seen {
+            Ok(Some(next_index)) => next_index,
+            _ => {
+                // A watch that is only late is kept. One that was refused must be made again.
+                feed.take_if(|_| seen.is_ok());
+                let asking = Box::pin(tables.snapshot(table_id, &access, from_index, false));
+                asking.await?.0.next_index
+            }
+        };
+        (tables.check_last_event(table_id, from_index, cursor.last_event_time)).await?;
+        Ok(next_index)
+    }
+
+    /// Sends the table's messages, up to its last.
+    pub fn follow(self: Arc<Self>, admission: Admission, admitted_at: u64) -> Task {
+        let Admission {
+            cursor,
+            abort,
+            feed,
+            ..
+        } = admission;
+        let table_id = TableId(cursor.table_id);
+        let feed = feed.unwrap_or_else(|| self.subscribe(&cursor));
+        let mut place = Place::new(&cursor, self.access(&cursor), admitted_at);
+        let following = async move {
+            loop {
+                self.room().await;
+                match self.catch_up(&feed, &mut place) {
+                    Wait::Nothing => {}
+                    Wait::Change => match place.chat_left() {
+                        Some(left) => _ = Box::pin(timeout(left, feed.changed())).await,
+                        None => feed.changed().await,
+                    },
+                    Wait::Store(indexes) => match Box::pin(self.read(table_id, indexes)).await {
+                        Ok(events) => place.backlog = events,
+                        Err(refusal) => {
+                            self.send(refused(table_id, refusal));
+                            return Step::Stopped(table_id, Some(place.index));
+                        }
+                    },
+                    Wait::Never(next_index) => return Step::Stopped(table_id, next_index),
+                }
+            }
+        };
+        let stopped = Abortable::new(following, abort);
+        Box::pin(stopped.map(|step| Done::Follow(step.unwrap_or(Step::Cancelled))))
+    }
+
+    /// Not async, so that no task keeps room for a message while it waits.
+    fn catch_up(&self, feed: &Subscription, place: &mut Place) -> Wait {
+        let next = feed.read(|feed| {
+            let next = place.advance(feed);
+            let is_behind = matches!(next, Next::Read(_) | Next::Page(_));
+            (next, is_behind)
+        });
+        let (message, wait) = match next {
+            Next::Nothing => return Wait::Change,
+            Next::Read(indexes) => return Wait::Store(indexes),
+            Next::Page(message) => (message, Wait::Nothing),
+            Next::CaughtUp(message) => (message, Wait::Change),
+            Next::Last(message) => {
+                let rule = (message.error.iter()).find_map(|error| error.metadata.get("rule"));
+                let is_lost = rule.is_some_and(|rule| rule == HISTORY_LOST);
+                (message, Wait::Never((!is_lost).then_some(place.index)))
+            }
+        };
+        self.send(message);
+        wait
+    }
+
+    /// One page, through any outage. It keeps its turn until the page can be sent, so that a slow
+    /// reader holds only a few.
+    async fn read(
+        &self,
+        table_id: TableId,
+        indexes: Range<u64>,
+    ) -> Result<Vec<stored::Event>, Refusal> {
+        let _turn = self.reads.acquire().await;
+        loop {
+            match self.tables.backlogs.page(table_id, indexes.clone()).await {
+                Err(refusal) if refusal.is_outage() => sleep(RETRY_AFTER).await,
+                page => return self.room().map(|()| page).await,
+            }
+        }
+    }
+}
+
+/// Waits for the feed's first news. Gives its next index, if it lets the caller in.
+async fn admits(subscription: &Subscription, access: &Access, from_index: u64) -> Option<u64> {
+    loop {
+        let verdict = subscription.read(|feed| {
+            let verdict = match (&feed.error, &feed.snapshot) {
+                (Some(_), _) => Some(None),
+                (None, Some(seen)) => {
+                    let may_follow = seen.viewer(access).is_ok() && from_index <= seen.next_index;
+                    Some(may_follow.then_some(seen.next_index))
+                }
+                (None, None) => None,
+            };
+            (verdict, verdict.is_some())
+        });
+        match verdict {
+            Some(verdict) => return verdict,
+            None => subscription.changed().await,
+        }
+    }
+}
+
+/// What a table's next message waits for.
+enum Wait {
+    Nothing,
+    Change,
+    Store(Range<u64>),
+    /// As in [`Step::Stopped`].
+    Never(Option<u64>),
+}
