@@ -9,6 +9,7 @@ mod page;
 pub mod page_tokens;
 mod play;
 pub mod stored_records;
+pub mod websocket;
 
 pub struct Target {
     pub name: &'static str,
@@ -22,7 +23,7 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = targets![moves, options, page_tokens, stored_records];
+pub const TARGETS: &[Target] = targets![moves, options, page_tokens, stored_records, websocket];
 
 /// Takes two bytes off the input, to choose one of `items`.
 fn pick<'i, T>(items: &'i [T], input: &mut &[u8]) -> Option<&'i T> {

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     the_ai_holds_a_slot_from_leaving_until_waking,
     leaving_and_waking_never_restart_the_clock,
     the_ai_makes_the_move_that_ran_out_of_time_even_if_the_player_wakes,

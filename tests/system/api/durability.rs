@@ -2,7 +2,7 @@
 
 use crate::{harness::*, workload::under_load};
 
-on_both!(
+on_every_transport!(
     after_kill_9_under_load_every_acknowledged_move_is_there_once,
     a_second_serve_on_one_database_refuses_to_start,
     a_serve_that_froze_and_was_replaced_corrupts_nothing,

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     however_a_table_ends_each_stream_gets_one_final_event_and_closes,
     resigning_takes_the_lowest_free_place_and_the_ai_plays_on,
     everybody_asking_for_a_rematch_twice_gets_one_table,

@@ -4,7 +4,7 @@ use tonic::Code;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     every_table_method_needs_a_ticket_then_a_table_then_a_slot,
     a_move_is_refused_for_the_first_reason_that_applies,
     nothing_is_offered_before_the_start_or_after_the_end,

@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use super::play::Play;
 use crate::harness::{play_request::Request, *};
 
-on_both!(
+on_every_transport!(
     by_polling_events,
     by_polling_updates,
     by_pushed_events,

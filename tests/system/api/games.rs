@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use crate::harness::*;
 
-on_both!(every_game_can_be_resigned_and_refuses_unknown_options);
+on_every_transport!(every_game_can_be_resigned_and_refuses_unknown_options);
 
 async fn catalog(server: &Process) -> Vec<Game> {
     let games = server

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     four_players_join_and_the_fourth_starts_the_game,
     nobody_joins_twice_or_without_a_ticket_or_as_the_fifth,
     leaving_before_the_start_frees_the_slot,

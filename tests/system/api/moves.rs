@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     four_passes_at_one_instant_are_each_applied_once,
     a_resent_move_gets_its_first_answer_and_an_older_one_is_stale,
     keys_match_in_any_letter_case,

@@ -6,7 +6,7 @@ use tonic::Streaming;
 
 use crate::harness::{play_request::Request, *};
 
-on_both!(a_refusal_is_one_result_and_unfollowing_silences_one_table);
+on_every_transport!(a_refusal_is_one_result_and_unfollowing_silences_one_table);
 
 pub struct Play {
     pub requests: UnboundedSender<PlayRequest>,

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     no_byte_that_a_rival_receives_holds_a_hidden_card_or_the_seed,
     others_learn_only_that_a_pass_was_made,
     an_outsider_who_keeps_a_stream_open_gets_nothing_but_the_refusal,

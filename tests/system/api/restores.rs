@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(a_client_that_holds_lost_events_is_told_however_far_the_table_has_got_since);
+on_every_transport!(a_client_that_holds_lost_events_is_told_however_far_the_table_has_got_since);
 
 async fn a_client_that_holds_lost_events_is_told_however_far_the_table_has_got_since(
     database: Database,

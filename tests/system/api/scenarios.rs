@@ -3,7 +3,7 @@
 use super::moves::with_a_club_to_follow;
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_line_reaches_everybody_once_and_a_longer_one_stays_longer,
     the_same_refused_move_twice_earns_a_hint_that_nobody_else_sees,
     a_tutorial_survives_kill_9_in_mid_line_without_repeating_itself,

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_spectator_gets_the_public_view_and_no_decision,
     a_spectator_who_takes_a_slot_gets_the_players_view,
     a_player_who_leaves_sees_nothing_of_the_next_holder_of_the_slot,

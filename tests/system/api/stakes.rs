@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_stake_is_held_and_returned_on_leaving_or_an_abort,
     stakes_are_paid_by_place_and_the_game_is_rated,
     the_same_chips_cannot_be_staked_at_two_tables,

@@ -7,7 +7,7 @@ use tonic::transport::Endpoint;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_snapshot_and_the_events_after_it_add_up_to_the_table,
     the_first_update_after_reconnecting_shows_who_holds_every_slot,
     one_stream_carries_several_games_and_a_refusal,

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_panic_in_a_game_aborts_that_table_alone_and_returns_its_stakes,
     a_panic_in_the_last_view_still_ends_the_streams,
     a_table_that_this_release_cannot_read_is_reported_and_left_untouched,

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     aborting_returns_the_stakes_whatever_cannot_be_read,
     a_damaged_step_is_reported_and_hangs_no_stream,
 );

@@ -14,6 +14,21 @@ macro_rules! on_both {
     )*};
 }
 
+/// As `on_both`, and once more with play on the WebSocket.
+macro_rules! on_every_transport {
+    ($($test:ident),* $(,)?) => {
+        on_both!($($test),*);
+
+        mod over_websocket {$(
+            #[tokio::test]
+            async fn $test() {
+                $crate::harness::use_the_websocket();
+                $crate::harness::in_time(super::$test($crate::harness::Database::sqlite())).await;
+            }
+        )*}
+    };
+}
+
 /// Runs each `async fn(Database)` on PostgreSQL alone.
 macro_rules! on_postgres {
     (@test $test:ident) => {
@@ -48,6 +63,7 @@ mod proxy;
 mod receiver;
 mod refusals;
 mod socket;
+mod transport;
 mod wait;
 
 pub use backend::{Backend, id};
@@ -67,4 +83,5 @@ pub use proxy::{GROUP_COMMIT, Proxy, Trap};
 pub use receiver::{Receiver, WEBHOOK_SECRET};
 pub use refusals::{invalid, refused};
 pub use socket::Socket;
+pub use transport::use_the_websocket;
 pub use wait::{PATIENCE, in_time, next, soon, until, until_some};

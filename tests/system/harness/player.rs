@@ -9,6 +9,8 @@ use tonic::{
     transport::{Channel, Endpoint},
 };
 
+use super::transport::Transport;
+
 pub type Answer<T> = Result<T, Status>;
 pub type Connection = InterceptedService<Channel, Bearer>;
 
@@ -29,6 +31,7 @@ impl Interceptor for Bearer {
 pub struct Player {
     pub id: i64,
     pub ticket: String,
+    pub url: String,
     pub channel: Channel,
 }
 
@@ -46,6 +49,7 @@ impl Player {
         Self {
             id: 0,
             ticket: String::new(),
+            url: url.to_owned(),
             channel: Endpoint::new(url.to_owned()).unwrap().connect_lazy(),
         }
     }
@@ -61,15 +65,16 @@ impl Player {
         Self {
             id: session.player.unwrap().player_id,
             ticket: session.ticket,
-            channel: self.channel.clone(),
+            ..self.clone()
         }
     }
 
     /// The same player on a new connection.
     pub fn at(&self, url: &str) -> Self {
         Self {
-            channel: Self::anonymous(url).channel,
-            ..self.clone()
+            id: self.id,
+            ticket: self.ticket.clone(),
+            ..Self::anonymous(url)
         }
     }
 
@@ -84,7 +89,12 @@ impl Player {
         LobbyServiceClient::with_interceptor(self.channel.clone(), Bearer(self.ticket.clone()))
     }
 
-    pub fn tables(&self) -> TableServiceClient<Connection> {
+    /// On the test's transport.
+    pub fn tables(&self) -> TableServiceClient<InterceptedService<Transport, Bearer>> {
+        TableServiceClient::with_interceptor(Transport(self.clone()), Bearer(self.ticket.clone()))
+    }
+
+    pub fn grpc_tables(&self) -> TableServiceClient<Connection> {
         TableServiceClient::with_interceptor(self.channel.clone(), Bearer(self.ticket.clone()))
     }
 

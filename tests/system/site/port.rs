@@ -120,6 +120,7 @@ async fn tls_carries_grpc_and_grpc_web_and_makes_the_cookie_secure() {
     let ann = Player {
         id: 0,
         ticket: cookie.split(['=', ';']).nth(1).unwrap().to_owned(),
+        url: url.clone(),
         channel: Endpoint::from_shared(url)
             .unwrap()
             .tls_config(tls)
