@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { callsOf, holdNews, USES_WEBSOCKET } from "./network.ts";
 import { button, makeMove, myMove, playToTheEnd } from "./play.ts";
 import { Site } from "./site.ts";
 import { assertFinishedAwake, seat } from "./tables.ts";
@@ -38,12 +39,12 @@ test("after a restore, the page drops the lost events, though the table has got 
   const lines = page.getByRole("log").locator(".said", { hasText: "Bo" }).locator("bdi");
   await lines.getByText("lost").waitFor();
 
-  await page.route("**/NotifyUpdate", (call) => call.abort());
+  const release = await holdNews(page);
   await site.server.kill();
   restore();
   await site.server.launch();
   for (const text of ["one", "two"]) await rival.tables.say({ tableId, text });
-  await page.unroute("**/NotifyUpdate");
+  await release();
   await lines.getByText("one").waitFor();
   await lines.getByText("two").waitFor();
   assert.deepEqual(await lines.allTextContents(), ["one", "two"]);
@@ -60,4 +61,21 @@ test("the news of a lost connection goes once the server is back", async (t) => 
   await page.getByRole("alert").waitFor();
   await site.server.launch();
   await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
+test("one socket serves the page from table to table, and grpc-web stands in where it is refused", async (t) => {
+  const site = await Site.open(t);
+  const [player, rival] = await site.pair();
+  const page = await site.visit("", { player: await site.guest("Cy") });
+  const streams = callsOf(page, "NotifyUpdate");
+  let sockets = 0;
+  page.on("websocket", () => sockets++);
+  for (const text of ["one", "two"]) {
+    const tableId = await seat([player, rival], { game: "hearts" });
+    await rival.tables.say({ tableId, text });
+    await page.goto(`/#/table/${tableId}`);
+    await page.getByRole("log").getByText(text, { exact: true }).waitFor();
+    if (text === "one") sockets = 0;
+  }
+  assert.deepEqual([sockets, streams.length === 0], [0, USES_WEBSOCKET]);
 });

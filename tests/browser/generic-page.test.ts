@@ -8,6 +8,7 @@ import {
   TableStatus,
 } from "@croupier/client";
 import type { Page } from "playwright-core";
+import { holdNews } from "./network.ts";
 import { button, playToTheEnd, region, tableIdOf } from "./play.ts";
 import { setting } from "./setting.ts";
 import { Site } from "./site.ts";
@@ -71,7 +72,7 @@ async function answer<T extends DescMessage>(
 test("the generic page answers a question with a count, then one with a range of numbers", async (t) => {
   const site = await Site.open(t);
   const page = await site.visit("", { player: await site.guest("Ada") });
-  await page.route("**/NotifyUpdate", () => {});
+  await holdNews(page);
   await answer(page, "GetTable", GetTableResponseSchema, {
     gameInfo: { tableId: 1n, game: "auction", status: TableStatus.PLAYING },
     gameState: { stageId: "bidding", viewJson: '{"coins":12}' },
@@ -100,7 +101,7 @@ test("the generic page answers a question with a count, then one with a range of
 test("a view of many fields fits the table, and one who is asked with no reaction is offered none", async (t) => {
   const site = await Site.open(t);
   const page = await site.visit("", { player: await site.guest("Ada") });
-  await page.route("**/NotifyUpdate", () => {});
+  await holdNews(page);
   const view = {
     lot: 9,
     lots_left: 3,

@@ -1,4 +1,28 @@
-import type { Page } from "playwright-core";
+import type { Page, Route } from "playwright-core";
+
+/** Each pass has its transport. In the other, the server refuses the page's upgrades. */
+export const USES_WEBSOCKET = Boolean(process.env.TEST_TLS);
+
+/** Once `REFUSE_UPGRADES` has run, the page's sockets go to a path that takes none. */
+export const UPGRADE_SWITCH = `WebSocket = class extends WebSocket {
+  constructor(url, protocols) {
+    super(globalThis.refusesUpgrades ? String(url).replace(/play$/, "no-play") : url, protocols);
+  }
+}`;
+export const REFUSE_UPGRADES = "globalThis.refusesUpgrades = true";
+
+/** Keeps the page from opening a stream on either transport, until the returned function is called. */
+export async function holdNews(page: Page): Promise<() => Promise<void>> {
+  await page.evaluate(REFUSE_UPGRADES);
+  const held: Route[] = [];
+  await page.route("**/NotifyUpdate", (call) => void held.push(call));
+  return async () => {
+    await page.evaluate(`globalThis.refusesUpgrades = ${!USES_WEBSOCKET}`);
+    // The page tries its own transport again once these have failed.
+    while (held.length > 0) await held.pop()?.abort();
+    await page.unroute("**/NotifyUpdate");
+  };
+}
 
 /** The page's calls of one method from now on, as a list that grows. */
 export function callsOf(page: Page, method: string): string[] {

@@ -4,6 +4,7 @@ import { Croupier } from "@croupier/client";
 import { type Browser, type BrowserContext, chromium, type Page, type ViewportSize } from "playwright-core";
 import { Server } from "../../clients/web/tools/server.ts";
 import { Cluster } from "./cluster.ts";
+import { REFUSE_UPGRADES, UPGRADE_SWITCH, USES_WEBSOCKET } from "./network.ts";
 import { setting } from "./setting.ts";
 
 export const PHONE = { width: 390, height: 720 };
@@ -60,6 +61,8 @@ export class Site {
     );
     if (player?.ticket)
       await context.addCookies([{ name: "croupier_ticket", value: player.ticket, url: origin }]);
+    await context.addInitScript(UPGRADE_SWITCH);
+    if (!USES_WEBSOCKET) await context.addInitScript(REFUSE_UPGRADES);
     if (script) await context.addInitScript(script);
     const page = await context.newPage();
     await page.goto(`/${link}`);

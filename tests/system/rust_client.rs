@@ -1,4 +1,4 @@
-//! The Rust client, through the faults that it is there to hide.
+//! What is particular to the Rust client. tests/clients has the scenarios that every client passes.
 
 use std::{
     fs,
@@ -13,8 +13,6 @@ use croupier_client::{Client, Notice, Protocol, Reason, Server, from_start, v1};
 
 use crate::harness::*;
 
-/// A pass and thirteen cards.
-const MOVES_IN_A_HAND: usize = 14;
 const PROTOCOLS: [Protocol; 2] = [Protocol::Grpc, Protocol::GrpcWeb];
 
 /// A server behind a proxy, and a count of the client's retries.
@@ -48,16 +46,6 @@ impl Scene {
         let server = self.server(&[self.proxy.url()]).protocol(protocol);
         server.guest("Ann").await.unwrap()
     }
-
-    /// Something goes wrong before each of these moves.
-    fn misbehave_before(&mut self, move_number: usize) {
-        match move_number {
-            3 => self.proxy.set_trap("play", Trap::LoseAnswer),
-            6 => self.proxy.cut(),
-            9 => self.process.respawn(),
-            _ => {}
-        }
-    }
 }
 
 async fn sit_for_one_hand(client: &Client) -> i64 {
@@ -74,60 +62,6 @@ async fn sit_for_one_hand(client: &Client) -> i64 {
 
 async fn next_notice(play: &mut croupier_client::Play) -> Option<Notice> {
     soon("a notice", play.next()).await.unwrap()
-}
-
-#[tokio::test]
-async fn a_play_stream_makes_each_move_once_through_faults() {
-    let mut scene = Scene::new().await;
-    let ann = scene.guest(Protocol::Grpc).await;
-    let mut play = ann.play();
-    play.follow(from_start(sit_for_one_hand(&ann).await));
-    let (mut events, mut offered, mut made) = (Vec::new(), Vec::new(), Vec::new());
-    while let Some(notice) = next_notice(&mut play).await {
-        match notice {
-            Notice::Events(_, more) => events.extend(more),
-            Notice::Decision(table_id, decision) => {
-                offered.push(decision.decision_id);
-                scene.misbehave_before(offered.len());
-                play.turn(ann.random_turn(table_id, decision).await.unwrap());
-            }
-            Notice::Moved(turn) => made.push(turn.decision_id),
-            // Its answer was lost, and the next move got through before it was sent again.
-            Notice::Refused(turn, refusal) if refusal.reason == Reason::StaleDecision => {
-                made.push(turn.decision_id);
-            }
-            Notice::Ended(..) => {}
-            other => panic!("{other:?}"),
-        }
-    }
-    made.sort_unstable();
-    assert_played_through(&events);
-    assert_eq!(offered.len(), MOVES_IN_A_HAND);
-    assert_eq!(made, offered);
-    assert!(scene.retries.load(Relaxed) >= 3);
-}
-
-#[tokio::test]
-async fn a_feed_and_calls_finish_a_game_through_faults() {
-    for protocol in PROTOCOLS {
-        let mut scene = Scene::new().await;
-        let ann = scene.guest(protocol).await;
-        let mut feed = ann.follow_updates([from_start(sit_for_one_hand(&ann).await)]);
-        let (mut events, mut answered) = (Vec::new(), vec![0]);
-        while let Some(message) = soon("an update", feed.next()).await.unwrap() {
-            events.extend(message.game_events);
-            let decision = message.game_decision.unwrap_or_default();
-            if !answered.contains(&decision.decision_id) {
-                scene.misbehave_before(answered.len());
-                answered.push(decision.decision_id);
-                let turn = ann.random_turn(message.table_id, decision).await.unwrap();
-                ann.player_turn(turn).await.unwrap();
-            }
-        }
-        assert_played_through(&events);
-        assert_eq!(answered.len(), 1 + MOVES_IN_A_HAND);
-        assert!(scene.retries.load(Relaxed) >= 3);
-    }
 }
 
 #[tokio::test]
@@ -260,13 +194,13 @@ async fn a_follow_waits_until_there_is_an_engine_again(database: Database) {
 
 #[tokio::test]
 async fn a_play_stream_waits_out_a_rate_limit() {
-    let launch = serve(&Database::sqlite()).flag("rate-limits", "on");
+    let launch = serve(&Database::sqlite()).flag("limit", "calls=50/20ms");
     let scene = Scene::of(launch).await;
     let ann = scene.guest(Protocol::Grpc).await;
     let table_id = sit_for_one_hand(&ann).await;
     let mut play = ann.play();
     // More than the burst of calls that a player is allowed.
-    (0..2000).for_each(|_| play.wake_up(table_id));
+    (0..150).for_each(|_| play.wake_up(table_id));
     play.follow(from_start(table_id));
     let mut events = Vec::new();
     while let Some(notice) = next_notice(&mut play).await {
@@ -332,4 +266,22 @@ async fn following_again_brings_the_decision_again_and_past_the_end_brings_an_en
     let notice = next_notice(&mut play).await.unwrap();
     assert!(matches!(notice, Notice::Lost(_, refusal) if refusal.reason == Reason::GameState));
     assert!(next_notice(&mut play).await.is_none());
+}
+
+#[tokio::test]
+async fn following_again_drops_what_was_on_its_way() {
+    let server = serve(&Database::sqlite()).start().await;
+    let (players, table_id) = four_at_hearts(&server).await;
+    let mut play = players[0].resuming(&[server.url()]).await.play();
+    let mut other = players[0].follow_events(vec![cursor(table_id, 0)]).await;
+    play.follow(from_start(table_id));
+    while !matches!(next_notice(&mut play).await.unwrap(), Notice::Decision(..)) {}
+    players[1].say(table_id, "On its way").await.unwrap();
+    while of_type(&next(&mut other).await.unwrap().game_events, "said").is_empty() {}
+
+    play.follow(from_start(table_id));
+    let Some(Notice::Events(_, events)) = next_notice(&mut play).await else {
+        panic!("the events come first");
+    };
+    assert_eq!(events[0].event_index, 0);
 }

@@ -25,14 +25,10 @@ impl Cursors {
     }
 
     pub fn advance(&mut self, table_id: i64, events: &[v1::Event]) {
-        match events.last() {
-            Some(last) if ends_table(last) => drop(self.0.remove(&table_id)),
-            Some(last) => {
-                let cursor = self.0.entry(table_id).or_insert(from_start(table_id));
-                cursor.from_index = last.event_index + 1;
-                cursor.last_event_time = last.time;
-            }
-            None => {}
+        if let Some(last) = events.last() {
+            let cursor = self.0.entry(table_id).or_insert(from_start(table_id));
+            cursor.from_index = last.event_index + 1;
+            cursor.last_event_time = last.time;
         }
     }
 }

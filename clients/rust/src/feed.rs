@@ -19,6 +19,8 @@ pub trait TableMessage: Sized + Send + 'static {
     fn decision(&self) -> Option<&v1::GameDecision>;
     /// Why this table is followed no longer.
     fn refusal(&self) -> Option<Refusal>;
+    /// The table is over, and this is its last message.
+    fn has_ended(&self) -> bool;
     #[doc(hidden)]
     fn open(
         client: &Client,
@@ -44,6 +46,10 @@ macro_rules! table_message {
 
             fn refusal(&self) -> Option<Refusal> {
                 self.error.clone().map(Refusal::from)
+            }
+
+            fn has_ended(&self) -> bool {
+                self.ended
             }
 
             fn open(
@@ -75,8 +81,6 @@ pub struct Feed<M> {
     stream: Watched<M>,
     cursors: Cursors,
     mine: bool,
-    /// Events have come since the stream was last opened.
-    advanced: bool,
 }
 
 impl Client {
@@ -104,7 +108,6 @@ impl<M: TableMessage> Feed<M> {
             stream: Watched::new(client.clone()),
             cursors: Cursors(by_table.collect()),
             mine: false,
-            advanced: false,
         }
     }
 
@@ -125,24 +128,20 @@ impl<M: TableMessage> Feed<M> {
                     return Ok(None);
                 }
                 let tables = self.cursors.0.values().cloned().collect();
-                self.advanced = false;
                 let call = M::open(&self.stream.client, tables, self.mine);
                 self.stream.open(call);
             }
             match self.stream.next().await {
                 Ok(Some(message)) if message.table_id() == 0 => {}
                 Ok(Some(message)) => {
-                    self.advanced |= !message.events().is_empty();
                     self.cursors.advance(message.table_id(), message.events());
-                    if message.refusal().is_some() {
+                    if message.has_ended() || message.refusal().is_some() {
                         self.cursors.0.remove(&message.table_id());
                     }
                     return Ok(Some(message));
                 }
                 _ if self.is_done() => self.stream.close(),
-                Ok(None) if self.mine || self.advanced => self.stream.recover(ended_early())?,
-                // What is left had ended before its cursor, so its last event never comes.
-                Ok(None) => self.cursors.0.clear(),
+                Ok(None) => self.stream.recover(ended_early())?,
                 Err(error) => self.stream.recover(error)?,
             }
         }

@@ -17,6 +17,8 @@ _OUTAGES = {
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.CANCELLED,
     grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.DATA_LOSS,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
 }
 
 
@@ -76,7 +78,9 @@ class Failed(CroupierError):
 
 
 def from_table_error(error: TableError) -> Refusal:
-    return Refusal(error.reason, error.message, error.metadata)
+    refusal = Refusal(error.reason, error.message, error.metadata)
+    refusal.may_pass = error.retry
+    return refusal
 
 
 def from_rpc_error(error: grpc.RpcError) -> CroupierError:

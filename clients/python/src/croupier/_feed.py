@@ -24,20 +24,15 @@ def follow(
         while mine or cursors:
             if stream.is_closed:
                 stream.open(call(cursors.values()))
-                advanced = False
             try:
                 message = stream.read(connection.server.silence)
-                if message is None and (mine or advanced):
-                    raise Failed("the stream ended early")
                 if message is None:
-                    # What is left had ended before its cursor, so its last event never comes.
-                    return
+                    raise Failed("the stream ended early")
             except (CroupierError, TimeoutError) as error:
                 stream.recover(error)
                 continue
-            advanced = advanced or bool(message.game_events)
             cursors.advance(message.table_id, message.game_events)
-            if message.HasField("error"):
+            if message.ended or message.HasField("error"):
                 cursors.pop(message.table_id, None)
             if message.table_id:
                 yield message

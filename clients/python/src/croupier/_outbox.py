@@ -19,12 +19,22 @@ class Pending:
         """Sent again, a move without a decision id could answer a later decision."""
         return not self.request.HasField("turn") or self.request.turn.decision_id != 0
 
+    @property
+    def table_to_follow(self) -> int | None:
+        tables = {
+            "follow": self.request.follow.table_id,
+            "unfollow_table_id": self.request.unfollow_table_id,
+        }
+        return tables.get(self.request.WhichOneof("request") or "")
+
 
 class Outbox:
     """A Play stream's requests, each kept until its result has come."""
 
     def __init__(self) -> None:
         self.pending: dict[int, Pending] = {}
+        self.follows: dict[int, int] = {}
+        """By table, the tag of its pending follow or unfollow."""
         self._due: dict[int, float] = {}
         self._tags = itertools.count(1)
         self._wire: queue.SimpleQueue[PlayRequest | None] | None = None
@@ -35,24 +45,35 @@ class Outbox:
 
     def send(self, pending: Pending, delay: float = 0) -> None:
         tag = pending.request.tag = next(self._tags)
+        if (table_id := pending.table_to_follow) is not None:
+            # Sent again after this one, an earlier follow or unfollow would undo it.
+            self.settle(self.follows.get(table_id, 0))
+            self.follows[table_id] = tag
         self.pending[tag] = pending
         if delay:
             self._due[tag] = time.monotonic() + delay
         elif self._wire:
             self._wire.put(pending.request)
 
+    def settle(self, tag: int) -> Pending | None:
+        self._due.pop(tag, None)
+        pending = self.pending.pop(tag, None)
+        if pending and pending.table_to_follow is not None:
+            del self.follows[pending.table_to_follow]
+        return pending
+
     def send_due(self) -> float:
         """Sends the postponed requests whose time has come. Returns the seconds until the next."""
         now = time.monotonic()
         for tag in [tag for tag, due in self._due.items() if due <= now]:
-            del self._due[tag]
-            self.send(self.pending.pop(tag))
+            if pending := self.settle(tag):
+                self.send(pending)
         return min(self._due.values(), default=math.inf) - now
 
     def restart(self) -> Iterator[PlayRequest]:
         """The requests of a new stream, from the moves that the old one left unanswered."""
         self.hang_up()
-        unanswered, self.pending, self._due = self.pending, {}, {}
+        unanswered, self.pending, self.follows, self._due = self.pending, {}, {}, {}
         self._wire = queue.SimpleQueue()
         for pending in unanswered.values():
             if pending.request.WhichOneof("request") in ("turn", "wake_up"):

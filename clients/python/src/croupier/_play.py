@@ -25,6 +25,8 @@ class Play:
         self._cursors = Cursors()
         # By table, the decision last handed out, which catching up would bring again.
         self._offered: dict[int, int] = {}
+        # By table, its final event, while the stream stays for the chat.
+        self._ends: dict[int, pb.Event] = {}
         self._notices: deque[Notice] = deque()
 
     def follow(self, table: int | pb.Cursor) -> None:
@@ -98,18 +100,21 @@ class Play:
 
     def _update(self, message: pb.NotifyEventsResponse) -> None:
         table_id = message.table_id
-        if table_id not in self._cursors:
-            return
-        if message.HasField("error"):
-            self._lose(table_id, from_table_error(message.error))
+        # Until a follow is answered, the table's messages are those of the follow before it.
+        if table_id not in self._cursors or table_id in self._outbox.follows:
             return
         events = list(message.game_events)
         self._cursors.advance(table_id, events)
+        self._ends.update((table_id, event) for event in events if ends_table(event))
         if events:
             self._notices.append(Events(table_id, events))
-        if events and ends_table(events[-1]):
+        if message.ended and table_id in self._ends:
+            self._notices.append(Ended(table_id, self._ends[table_id]))
             self._forget(table_id)
-            self._notices.append(Ended(table_id, events[-1]))
+        elif message.HasField("error"):
+            self._lose(table_id, from_table_error(message.error))
+        elif message.ended:
+            self._lose(table_id, Refusal(Reason.GAME_STATE, "the game is over", {}))
         elif message.HasField("game_decision"):
             decision = message.game_decision
             if decision.sleep:
@@ -119,7 +124,7 @@ class Play:
             self._offered[table_id] = decision.decision_id
 
     def _settle(self, result: pb.PlayResult) -> None:
-        pending = self._outbox.pending.pop(result.tag, None)
+        pending = self._outbox.settle(result.tag)
         if pending and result.HasField("error"):
             self._refused(pending, from_table_error(result.error))
         elif pending and pending.request.HasField("turn"):
@@ -143,4 +148,5 @@ class Play:
 
     def _forget(self, table_id: int) -> None:
         self._cursors.pop(table_id, None)
+        self._ends.pop(table_id, None)
         self._offered.pop(table_id, None)

@@ -37,9 +37,7 @@ class Cursors(dict[int, Cursor]):
         return cursor
 
     def advance(self, table_id: int, events: Sequence[Event]) -> None:
-        if events and ends_table(events[-1]):
-            self.pop(table_id, None)
-        elif events:
+        if events:
             cursor = self[table_id] if table_id in self else self.add(table_id)
             cursor.from_index = events[-1].event_index + 1
             cursor.last_event_time.CopyFrom(events[-1].time)

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use self::outbox::{Outbox, Pending, is_repeatable};
 use crate::{
-    Client, Error, Protocol, Refusal, Result,
+    Client, Error, Protocol, Reason, Refusal, Result,
     cursors::{Cursors, ends_table},
     stream::{Watched, ended_early},
     v1::{self, play_request::Request},
@@ -43,6 +43,8 @@ pub struct Play {
     cursors: Cursors,
     /// By table, the decision last handed out, which catching up would bring again.
     offered: HashMap<i64, u64>,
+    /// By table, its final event, while the stream stays for the chat.
+    ends: HashMap<i64, v1::Event>,
     notices: VecDeque<Notice>,
 }
 
@@ -54,6 +56,7 @@ impl Client {
             outbox: Outbox::default(),
             cursors: Cursors::default(),
             offered: HashMap::new(),
+            ends: HashMap::new(),
             notices: VecDeque::new(),
         }
     }
@@ -134,21 +137,26 @@ impl Play {
 
     fn update(&mut self, message: v1::NotifyEventsResponse) {
         let table_id = message.table_id;
-        if !self.cursors.0.contains_key(&table_id) {
+        // Until a follow is answered, the table's messages are those of the follow before it.
+        if !self.cursors.0.contains_key(&table_id) || self.outbox.awaits_follow(table_id) {
             return;
-        }
-        if let Some(error) = message.error {
-            return self.lose(table_id, error.into());
         }
         let events = message.game_events;
         self.cursors.advance(table_id, &events);
-        let last = events.last().filter(|event| ends_table(event)).cloned();
+        if let Some(end) = events.iter().rfind(|event| ends_table(event)) {
+            self.ends.insert(table_id, end.clone());
+        }
         if !events.is_empty() {
             self.notices.push_back(Notice::Events(table_id, events));
         }
-        if let Some(last) = last {
+        if message.ended
+            && let Some(end) = self.ends.remove(&table_id)
+        {
             self.forget(table_id);
-            self.notices.push_back(Notice::Ended(table_id, last));
+            self.notices.push_back(Notice::Ended(table_id, end));
+        } else if message.ended || message.error.is_some() {
+            let over = || Refusal::new(Reason::GameState, "the game is over");
+            self.lose(table_id, message.error.map_or_else(over, Refusal::from));
         } else if let Some(decision) = message.game_decision {
             let id = decision.decision_id;
             let is_new = self.offered.insert(table_id, id) != Some(id);
@@ -198,6 +206,7 @@ impl Play {
 
     fn forget(&mut self, table_id: i64) {
         self.cursors.0.remove(&table_id);
+        self.ends.remove(&table_id);
         self.offered.remove(&table_id);
     }
 }

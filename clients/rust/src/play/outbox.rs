@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tokio::{sync::mpsc, time::Instant};
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -21,6 +21,8 @@ pub(super) struct Outbox {
     pending: BTreeMap<u64, Pending>,
     /// Tags of pending requests that wait to be sent again.
     postponed: BTreeSet<(Instant, u64)>,
+    /// By table, the tag of its pending follow or unfollow.
+    follows: HashMap<i64, u64>,
 }
 
 impl Outbox {
@@ -43,7 +45,15 @@ impl Outbox {
     }
 
     pub fn settle(&mut self, tag: u64) -> Option<Pending> {
-        self.pending.remove(&tag)
+        let pending = self.pending.remove(&tag)?;
+        if let Some(table_id) = table_to_follow(&pending.request) {
+            self.follows.remove(&table_id);
+        }
+        Some(pending)
+    }
+
+    pub fn awaits_follow(&self, table_id: i64) -> bool {
+        self.follows.contains_key(&table_id)
     }
 
     pub fn next_due(&self) -> Option<Instant> {
@@ -64,12 +74,9 @@ impl Outbox {
         let (sender, receiver) = mpsc::unbounded_channel();
         self.sender = Some(sender);
         self.postponed.clear();
-        self.pending.retain(|_, pending| {
-            !matches!(
-                pending.request,
-                Request::Follow(_) | Request::UnfollowTableId(_)
-            )
-        });
+        for (_, tag) in self.follows.drain() {
+            self.pending.remove(&tag);
+        }
         self.pending.keys().for_each(|&tag| self.transmit(tag));
         cursors.for_each(|cursor| self.send(Request::Follow(cursor)));
         UnboundedReceiverStream::new(receiver)
@@ -89,6 +96,13 @@ impl Outbox {
 
     fn keep(&mut self, request: Request, backoff: Backoff) -> u64 {
         self.last_tag += 1;
+        // Sent again after this one, an earlier follow or unfollow would undo it.
+        if let Some(table_id) = table_to_follow(&request)
+            && let Some(earlier) = self.follows.insert(table_id, self.last_tag)
+        {
+            self.pending.remove(&earlier);
+            self.postponed.retain(|&(_, tag)| tag != earlier);
+        }
         self.pending
             .insert(self.last_tag, Pending { request, backoff });
         self.last_tag
@@ -104,6 +118,14 @@ impl Outbox {
                 ..Default::default()
             });
         }
+    }
+}
+
+fn table_to_follow(request: &Request) -> Option<i64> {
+    match request {
+        Request::Follow(cursor) => Some(cursor.table_id),
+        Request::UnfollowTableId(table_id) => Some(*table_id),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 import { Refusal } from "./refusal.ts";
 
-const FIRST_MS = 200;
-const LONGEST_MS = 5000;
+const FIRST_MS = 50;
+const LONGEST_MS = 2000;
 
 /** Doubles with each failure. Jittered, so that the clients of a restarted server do not return at once. */
 export function backoffMs(failures: number, error: unknown): number {

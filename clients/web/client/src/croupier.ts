@@ -12,6 +12,8 @@ export interface CroupierOptions extends FeedOptions {
   ticket?: string;
   /** In a browser: rely on the HttpOnly cookie, which outlives a reload, and keep no ticket. */
   cookie?: boolean;
+  /** What the feed runs on. The WebSocket, when unset; where that cannot be opened, grpc-web stands in. */
+  transport?: "websocket" | "grpc-web";
   /** How long a call that is safe to retry goes on trying. One minute, when unset. */
   patienceMs?: number;
 }
@@ -34,7 +36,12 @@ export class Croupier {
     const transport = dependable(grpcWeb, options.patienceMs ?? 60_000);
     this.lobby = createClient(LobbyService, transport);
     this.tables = createClient(TableService, transport);
-    this.feed = new Feed(this.tables, options);
+    this.feed = new Feed(this.tables, options, () => {
+      const ticket = options.cookie ? undefined : this.ticket;
+      // A socket always brings the cookie along, which must not sign in a client that has no ticket.
+      const mayUse = options.transport !== "grpc-web" && (options.cookie || ticket);
+      return mayUse ? { url: options.url, ticket } : undefined;
+    });
   }
 
   readonly #bearer: Interceptor = (next) => async (request) => {

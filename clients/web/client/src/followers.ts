@@ -13,7 +13,7 @@ export interface Follow {
 }
 
 /** With the time of the last event, by which the server notices a history that it has lost. */
-type Cursor = Required<Follow> & { lastEventTime?: Timestamp } & Pick<TableInfo, "chatEndTime">;
+type Cursor = Required<Follow> & { lastEventTime?: Timestamp };
 
 export interface Listener {
   /** Each event comes once and in order, however often the stream is opened again. */
@@ -52,6 +52,11 @@ export class Followers {
     const follower = { listener, tableId, stayForChat, cursors, ended: new Map() };
     this.#all.add(follower);
     return () => this.#all.delete(follower);
+  }
+
+  /** Nothing is left to follow. */
+  get isIdle(): boolean {
+    return [...this.#all].every(({ tableId, cursors }) => tableId !== undefined && cursors.size === 0);
   }
 
   /** What a new stream must ask for. `namedOnly` leaves out the tables that only `followMine` wants. */
@@ -102,9 +107,7 @@ export class Followers {
     const gameEvents = update.gameEvents.filter(({ eventIndex }) => eventIndex >= cursor.fromIndex);
     cursor.fromIndex = (gameEvents.at(-1)?.eventIndex ?? cursor.fromIndex - 1n) + 1n;
     cursor.lastEventTime = gameEvents.at(-1)?.time ?? cursor.lastEventTime;
-    cursor.chatEndTime = update.gameInfo?.chatEndTime ?? cursor.chatEndTime;
-    const isOver = stayForChat ? hasChatEnded(cursor, update.gameState) : hasEnded(update);
-    if (ended.has(tableId) || isOver) {
+    if (ended.has(tableId) || update.ended) {
       cursors.delete(tableId);
       ended.set(tableId, cursor.fromIndex);
       for (const old of [...ended.keys()].slice(0, -ENDED_KEPT)) ended.delete(old);
@@ -124,12 +127,6 @@ export class Followers {
       });
     }
   }
-}
-
-/** The table is over, and no page of its events is still to come. */
-function hasEnded({ gameState, gameEvents }: NotifyUpdateResponse): boolean {
-  const last = gameEvents.at(-1)?.eventType;
-  return last === "table_finished" || last === "table_aborted" || gameState?.stageId === "finished";
 }
 
 /** The table is over, and by the server's clock its chat has closed. */

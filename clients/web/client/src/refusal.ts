@@ -30,6 +30,8 @@ const BROKEN_CONNECTION = [
   Code.Unimplemented,
   Code.DeadlineExceeded,
   Code.DataLoss,
+  Code.Internal,
+  Code.ResourceExhausted,
 ];
 
 /** A refused request. It changed nothing, unless the reason is `ERROR_UNAVAILABLE`. */
@@ -69,7 +71,10 @@ export function typed(error: unknown): unknown {
       return new Refusal({ reason, metadata, message: error.rawMessage }, { cause: error });
     }
   }
-  if (!BROKEN_CONNECTION.includes(error.code)) return error;
+  return BROKEN_CONNECTION.includes(error.code) ? unreachable(error) : error;
+}
+
+export function unreachable(cause?: unknown): Refusal {
   const message = "the server cannot be reached";
-  return new Refusal({ reason: "ERROR_UNAVAILABLE", message, metadata: {} }, { cause: error });
+  return new Refusal({ reason: "ERROR_UNAVAILABLE", message, metadata: {} }, { cause });
 }

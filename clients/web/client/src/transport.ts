@@ -26,7 +26,9 @@ function isSafeToRetry(method: DescMethod, { requestId, decisionId }: Keyed): bo
   return REPEATABLE.test(method.name) || Boolean(requestId) || Boolean(decisionId);
 }
 
-function willPass(error: unknown): boolean {
+/** A move waits out a rate limit too, since a clock is running. */
+function willPass(method: DescMethod, error: unknown): boolean {
+  if (Refusal.is(error, "ERROR_RATE_LIMITED")) return ["PlayerTurn", "BuildMove"].includes(method.name);
   return Refusal.is(error, "ERROR_UNAVAILABLE") && error.rule !== "table_unreadable";
 }
 
@@ -51,7 +53,7 @@ export function dependable(inner: Transport, patienceMs: number): Transport {
         } catch (cause) {
           const error = typed(cause);
           const waitMs = backoffMs(failures, error);
-          const retry = willPass(error) && isSafeToRetry(method, request as Keyed);
+          const retry = willPass(method, error) && isSafeToRetry(method, request as Keyed);
           if (!retry || performance.now() + waitMs > giveUpAt) throw error;
           await pause(waitMs, signal);
         }

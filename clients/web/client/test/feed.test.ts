@@ -8,7 +8,7 @@ type Step = MessageInitShape<typeof NotifyUpdateResponseSchema> | Error | "silen
 
 function events(tableId: bigint, indexes: number[], stageId = "playing"): Step {
   const gameEvents = indexes.map((index) => ({ eventIndex: BigInt(index) }));
-  return { tableId, gameEvents, gameState: { stageId } };
+  return { tableId, gameEvents, gameState: { stageId }, ended: stageId === "finished" };
 }
 
 /** A feed whose streams follow the scripts in turn. `idle` settles once it has nothing left to follow. */
@@ -104,6 +104,7 @@ test("a listener that stays for the chat follows a finished table until the chat
     gameInfo: { chatEndTime: { seconds: 100n } },
     gameState: { stageId: "finished", serverTime: { seconds } },
     gameEvents: [{ eventIndex: index }],
+    ended: seconds === 100n,
   });
   const { feed, asked, idle } = scripted([[at(99n, 0n), new Error("cut")], [at(100n, 1n)]]);
   const listener = recorder();

@@ -48,7 +48,7 @@ test("a retry keeps its request id, and the next request gets another", async ()
 test("a retry waits as long as the server asks", () => {
   const busy = (metadata: Record<string, string>) =>
     new Refusal({ reason: "ERROR_UNAVAILABLE", message: "busy", metadata });
-  assert.ok(backoffMs(0, busy({})) <= 200);
+  assert.ok(backoffMs(0, busy({})) <= 50);
   assert.ok(backoffMs(0, busy({ retry_after_ms: "1000" })) >= 1000);
 });
 
