@@ -112,13 +112,20 @@ def test_only_lobbies_may_call_the_engines(namespace: Namespace) -> None:
 def test_the_ingress_leads_to_the_lobbies(namespace: Namespace) -> None:
     with pytest.raises(Failed, match="ingress.host must"):
         namespace.helm("install", CHART, "--set=ingress.enabled=true")
-    namespace.helm("install", CHART, "--set=ingress.enabled=true,ingress.host=play.example.com")
-    [ingress] = namespace.all("ingresses")
-    backend = ingress["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"]
-    service = namespace.get("service", backend["name"])["spec"]
-    assert [port["name"] for port in service["ports"]] == [backend["port"]["name"]]
-    assert selects({"matchLabels": service["selector"]}, pod_labels(namespace, "lobby"))
-    assert not selects({"matchLabels": service["selector"]}, pod_labels(namespace, "engine"))
+    issuer = r"--set=ingress.annotations.cert-manager\.io/issuer=public"
+    namespace.helm("install", CHART, "--set=ingress.enabled=true,ingress.host=play.example.com", issuer)
+    ways = set()
+    for ingress in namespace.all("ingresses"):
+        [path] = ingress["spec"]["rules"][0]["http"]["paths"]
+        backend, annotations = path["backend"]["service"], ingress["metadata"]["annotations"]
+        service = namespace.get("service", backend["name"])
+        assert [port["name"] for port in service["spec"]["ports"]] == [backend["port"]["name"]]
+        assert selects({"matchLabels": service["spec"]["selector"]}, pod_labels(namespace, "lobby"))
+        assert not selects({"matchLabels": service["spec"]["selector"]}, pod_labels(namespace, "engine"))
+        nginx = annotations["nginx.ingress.kubernetes.io/backend-protocol"]
+        traefik = service["metadata"]["annotations"]["traefik.ingress.kubernetes.io/service.serversscheme"]
+        ways.add((path["path"], nginx, traefik, "cert-manager.io/issuer" in annotations))
+    assert ways == {("/", "GRPC", "h2c", True), ("/play", "HTTP", "http", False)}
     assert "10.0.0.0/8" in trusted_proxies(namespace)
 
 
@@ -131,13 +138,15 @@ def test_the_http_route_leads_to_lobbies_that_trust_the_gateway(namespace: Names
     namespace.helm("upgrade", CHART, GATEWAY_VALUES, "--set=lobby.service.port=80")
     [route] = namespace.all("httproutes")
     assert route["spec"]["hostnames"] == ["play.example.com"]
-    [rule] = route["spec"]["rules"]
-    assert rule["timeouts"] == {"request": "0s"}
-    [backend] = rule["backendRefs"]
-    service = namespace.get("service", backend["name"])["spec"]
-    [port] = service["ports"]
-    assert (port["port"], port["appProtocol"]) == (backend["port"], "kubernetes.io/h2c")
-    assert selects({"matchLabels": service["selector"]}, pod_labels(namespace, "lobby"))
+    rest, play = route["spec"]["rules"]
+    assert play["matches"] == [{"path": {"type": "Exact", "value": "/play"}}]
+    for rule, protocol in ((rest, "kubernetes.io/h2c"), (play, "kubernetes.io/ws")):
+        assert rule["timeouts"] == {"request": "0s"}
+        [backend] = rule["backendRefs"]
+        service = namespace.get("service", backend["name"])["spec"]
+        [port] = service["ports"]
+        assert (port["port"], port["appProtocol"]) == (backend["port"], protocol)
+        assert selects({"matchLabels": service["selector"]}, pod_labels(namespace, "lobby"))
     assert "10.0.0.0/8" in trusted_proxies(namespace)
 
 

@@ -1,4 +1,4 @@
-{{- /* One HTTPRoute carries the pages, grpc-web and gRPC: the Service's appProtocol asks for HTTP/2. */}}
+{{- /* Each Service's appProtocol says what to speak: HTTP/2 for the pages and calls, and the WebSocket for /play. */}}
 {{- with .Values.httpRoute }}
 {{- if .enabled }}
 {{- if not .parentRefs }}
@@ -21,6 +21,11 @@ spec:
         - name: {{ include "croupier.name" $ }}-lobby
           port: {{ $.Values.lobby.service.port }}
       # No limit: Envoy would otherwise cut every stream after 15 seconds.
+      timeouts: { request: 0s }
+    - matches: [{ path: { type: Exact, value: /play } }]
+      backendRefs:
+        - name: {{ include "croupier.name" $ }}-websocket
+          port: {{ $.Values.lobby.service.port }}
       timeouts: { request: 0s }
 {{- end }}
 {{- end }}

@@ -7,20 +7,20 @@ nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
 nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
 {{- end }}
 
-{{- with .Values.ingress }}
-{{- if .enabled }}
-{{- $host := required "ingress.host must name the host that players use" .host }}
+{{- define "croupier.ingress" -}}
+{{- $values := .root.Values.ingress }}
+{{- $host := required "ingress.host must name the host that players use" $values.host -}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
-  {{- include "croupier.metadata" (list $ "lobby") | nindent 2 }}
+  {{- include "croupier.metadata" (list .root .service) | nindent 2 }}
   annotations:
-    {{- mergeOverwrite (include "croupier.nginxAnnotations" $ | fromYaml) .annotations | toYaml | nindent 4 }}
+    {{- toYaml .annotations | nindent 4 }}
 spec:
-  {{- with .className }}
+  {{- with $values.className }}
   ingressClassName: {{ quote . }}
   {{- end }}
-  {{- with .tlsSecret }}
+  {{- with $values.tlsSecret }}
   tls:
     - hosts: [{{ quote $host }}]
       secretName: {{ quote . }}
@@ -29,11 +29,24 @@ spec:
     - host: {{ quote $host }}
       http:
         paths:
-          - path: /
-            pathType: Prefix
+          - path: {{ .path }}
+            pathType: {{ .pathType }}
             backend:
               service:
-                name: {{ include "croupier.name" $ }}-lobby
-                port: { name: grpc }
+                name: {{ include "croupier.name" .root }}-{{ .service }}
+                port: { name: {{ .port }} }
 {{- end }}
+
+{{- if (.Values.ingress).enabled }}
+{{- $annotations := mergeOverwrite (include "croupier.nginxAnnotations" . | fromYaml) .Values.ingress.annotations }}
+{{ include "croupier.ingress" (dict "root" . "service" "lobby" "port" "grpc" "path" "/" "pathType" "Prefix" "annotations" $annotations) }}
+---
+{{- /* ingress-nginx has one protocol for each Ingress. The first alone asks for the certificate. */}}
+{{- range keys $annotations }}
+{{- if regexMatch "cert-manager\\.io/|tls-acme" . }}
+{{- $_ := unset $annotations . }}
+{{- end }}
+{{- end }}
+{{- $_ := set $annotations "nginx.ingress.kubernetes.io/backend-protocol" (ternary "HTTP" "HTTPS" (empty .Values.lobby.tlsSecret)) }}
+{{ include "croupier.ingress" (dict "root" . "service" "websocket" "port" "websocket" "path" "/play" "pathType" "Exact" "annotations" $annotations) }}
 {{- end }}
