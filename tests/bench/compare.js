@@ -60,6 +60,7 @@ export const rows = {
   websocket: row(onCluster({ ...saturated, transport: "websocket" }), [
     "colyseus-batched",
     "colyseus-messages",
+    "durable-objects",
   ]),
   bots: row(onCluster({ tables: many.tables, connections: 4 }), ["colyseus-messages"]),
   web: row(onCluster({ ...saturated, transport: "web" }), ["colyseus-postgres", "boardgameio-postgres"]),

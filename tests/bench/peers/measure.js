@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { startPostgres } from "../lib/postgres.js";
-import { freePort, start, waitFor } from "../lib/processes.js";
+import { freePort, start, temporaryFolder, waitFor } from "../lib/processes.js";
 import { settings } from "../lib/settings.js";
 
 /** Each peer's folder, and the variant that its server and client are told to be. */
@@ -11,6 +11,7 @@ export const PEERS = {
   "colyseus-schema": ["colyseus", "schema"],
   "colyseus-postgres": ["colyseus", "postgres"],
   "colyseus-batched": ["colyseus", "batched"],
+  "durable-objects": ["workerd", "sqlite"],
   boardgameio: ["boardgameio", "memory"],
   "boardgameio-delta": ["boardgameio", "delta"],
   "boardgameio-postgres": ["boardgameio", "postgres"],
@@ -26,11 +27,19 @@ async function isListening(port) {
     .finally(() => socket.destroy());
 }
 
+const path = (...parts) => join(import.meta.dirname, ...parts);
+
+async function serverCommand(folder, port) {
+  if (folder !== "workerd") return [process.execPath, path(folder, "server.js")];
+  const { default: workerd } = await import("workerd");
+  const places = [`--socket-addr=http=127.0.0.1:${port}`, `--directory-path=disk=${temporaryFolder()}`];
+  return [workerd.default, "serve", path(folder, "config.capnp"), ...places];
+}
+
 /** One phase, on a new server and a new database. */
 export async function measurePeer(name, phase, workload) {
   if (Number.parseInt(process.versions.node, 10) < 22) throw new Error("the peers need Node.js 22 or newer");
   const [folder, variant] = PEERS[name];
-  const path = (...parts) => join(import.meta.dirname, ...parts);
   const database = ["postgres", "batched"].includes(variant) ? await startPostgres() : undefined;
   const port = await freePort();
   const env = {
@@ -40,7 +49,7 @@ export async function measurePeer(name, phase, workload) {
     VARIANT: variant,
     DATABASE_URL: database?.url,
   };
-  const server = start(settings.serverCore, [process.execPath, path(folder, "server.js")], { env });
+  const server = start(settings.serverCore, await serverCommand(folder, port), { env });
   await waitFor(name, () => isListening(port));
   const servers = { server: server.pid, ...(database && { database: database.pid }) };
   const client = path(folder, "client.js");
