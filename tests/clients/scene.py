@@ -100,7 +100,15 @@ class Scene(ExitStack):
 
     def follow(self, ticket: str, from_index: int = 0, *, stay: bool = False, silence: int = 35) -> None:
         language, way = self.client.split()
-        arguments = (way, self.proxy.url, ticket, self.table_id, from_index, "stay" if stay else "go", silence)
+        arguments = (
+            way,
+            self.proxy.url,
+            ticket,
+            self.table_id,
+            from_index,
+            "stay" if stay else "go",
+            silence,
+        )
         env = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT / "clients/python/src")}
         env |= {"PYTHONDONTWRITEBYTECODE": "1", "NODE_NO_WARNINGS": "1"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
