@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import queue
+import socket
 import subprocess
 import threading
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from faulty_proxy import Proxy
-from programs import PATIENCE, ROOT, Failed, Json, binary, free_port, running, until
+from programs import PATIENCE, ROOT, Failed, Json, binary, running, until
 
 CLIENTS = (
     "rust play",
@@ -47,7 +48,12 @@ class Scene(ExitStack):
 
     def __init__(self, client: str, folder: Path) -> None:
         super().__init__()
-        self.client, self.folder, self._port = client, folder, free_port()
+        self.client, self.folder = client, folder
+        # Bound and never listening, it keeps the port from others while the server is down.
+        reservation = self.enter_context(socket.socket())
+        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reservation.bind(("127.0.0.1", 0))
+        self._port = reservation.getsockname()[1]
         self.proxy = Proxy(self._port)
         self.callback(self.proxy.close)
         self.lines: list[str] = []

@@ -86,10 +86,10 @@ impl Client {
         Ok(table.table_id)
     }
 
-    /// Makes a move once, and returns the event that records it. Without a `decision_id` a second
-    /// attempt could answer the next decision, so there is none.
+    /// Makes a move once, and returns the event that records it. It is tried only once if it has
+    /// neither a `decision_id` nor a `request_id`.
     pub async fn player_turn(&self, turn: v1::PlayerTurnRequest) -> Result<v1::Event> {
-        let is_safe = |error: &Error, _| error.may_pass() && turn.decision_id != 0;
+        let is_safe = |error: &Error, _| error.may_pass() && is_safe_to_resend(&turn);
         let call = || async { self.tables().player_turn(turn.clone()).await };
         Ok(self
             .retry_if(is_safe, call)
@@ -118,6 +118,11 @@ impl Client {
         let call = || async { self.tables().say(request.clone()).await };
         self.retry(call).await.map(drop)
     }
+}
+
+/// Without either id, a second attempt could make a second move.
+pub(crate) fn is_safe_to_resend(turn: &v1::PlayerTurnRequest) -> bool {
+    turn.decision_id != 0 || !turn.request_id.is_empty()
 }
 
 fn request_id() -> String {

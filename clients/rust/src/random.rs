@@ -1,6 +1,6 @@
 //! Legal moves in any game, from prompts alone.
 
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::{Client, Result, v1};
 
@@ -13,6 +13,10 @@ impl Client {
     ) -> Result<v1::PlayerTurnRequest> {
         let mut prompt = decision.prompt.unwrap_or_default();
         while let Some(question) = prompt.question.take() {
+            if question.text.is_some() || question.amounts.is_some() {
+                prompt.r#move = Box::pin(self.listed_move(table_id, &prompt.r#move)).await?;
+                break;
+            }
             prompt.r#move.extend(random_answer(&question));
             if !question.last {
                 let r#move = prompt.r#move;
@@ -29,6 +33,20 @@ impl Client {
             decision_id: decision.decision_id,
             ..Default::default()
         })
+    }
+
+    /// For a question without options to draw from: a listed move that begins most like `start`.
+    async fn listed_move(&self, table_id: i64, start: &[String]) -> Result<Vec<String>> {
+        let request = v1::ListMovesRequest { table_id, limit: 0 };
+        let call = || async { self.tables().list_moves(request).await };
+        let mut moves = self
+            .retry_if(|error, _| error.may_pass(), call)
+            .await?
+            .moves;
+        moves.shuffle(&mut rand::rng());
+        let likeness = |keys: &[String]| keys.iter().zip(start).take_while(|(a, b)| a == b).count();
+        let keys = moves.into_iter().map(|listed| listed.keys);
+        Ok(keys.max_by_key(|keys| likeness(keys)).unwrap_or_default())
     }
 }
 

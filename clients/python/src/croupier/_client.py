@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 from croupier._connection import Connection, Server
 from croupier._errors import Reason, Refusal
 from croupier._feed import follow
+from croupier._outbox import is_safe_to_resend
 from croupier._play import Play
 from croupier.v1 import lobby_pb2, table_pb2
 from croupier.v1.lobby_pb2_grpc import LobbyServiceStub
@@ -123,10 +124,10 @@ class Client:
         return info.table_id
 
     def player_turn(self, turn: table_pb2.PlayerTurnRequest) -> table_pb2.Event:
-        """Makes a move once. Without a `decision_id` that is only safe if it is never retried."""
+        """Makes a move once. It is not retried without a `decision_id` or a `request_id`."""
         return self._connection.retry(
             lambda: self.tables.PlayerTurn(turn).event,
-            lambda error, _: error.may_pass and turn.decision_id != 0,
+            lambda error, _: error.may_pass and is_safe_to_resend(turn),
         )
 
     def wake_up(self, table_id: int) -> None:
@@ -155,6 +156,9 @@ class Client:
         move = list(prompt.move)
         while prompt.HasField("question"):
             question = prompt.question
+            if question.HasField("text") or question.HasField("amounts"):
+                move = self._listed_move(table_id, move)
+                break
             if question.HasField("numbers"):
                 move.append(str(random.randint(question.numbers.min, question.numbers.max)))
             else:
@@ -166,6 +170,16 @@ class Client:
         return table_pb2.PlayerTurnRequest(
             table_id=table_id, move=move, decision_id=decision.decision_id
         )
+
+    def _listed_move(self, table_id: int, start: list[str]) -> list[str]:
+        """For a question without options to draw from: a listed move that begins most like it."""
+        request = table_pb2.ListMovesRequest(table_id=table_id)
+        listed = self._connection.retry(
+            lambda: self.tables.ListMoves(request).moves, lambda error, _: error.may_pass
+        )
+        moves = [list(move.keys) for move in listed]
+        random.shuffle(moves)
+        return max(moves, key=lambda keys: list(map(str.__eq__, keys, start)), default=[])
 
     def play(self) -> Play:
         return Play(self._connection)

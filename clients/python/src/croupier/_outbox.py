@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from croupier._connection import Backoff
-from croupier.v1.table_pb2 import PlayRequest
+from croupier.v1.table_pb2 import PlayerTurnRequest, PlayRequest
+
+
+def is_safe_to_resend(turn: PlayerTurnRequest) -> bool:
+    """Without either id, a second attempt could make a second move."""
+    return bool(turn.decision_id or turn.request_id)
 
 
 @dataclass
@@ -16,8 +21,7 @@ class Pending:
 
     @property
     def is_repeatable(self) -> bool:
-        """Sent again, a move without a decision id could answer a later decision."""
-        return not self.request.HasField("turn") or self.request.turn.decision_id != 0
+        return not self.request.HasField("turn") or is_safe_to_resend(self.request.turn)
 
     @property
     def table_to_follow(self) -> int | None:

@@ -5,6 +5,7 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use crate::{
     backoff::Backoff,
+    calls::is_safe_to_resend,
     v1::{self, play_request::Request},
 };
 
@@ -82,7 +83,7 @@ impl Outbox {
         UnboundedReceiverStream::new(receiver)
     }
 
-    /// Takes out the moves without a decision id: sent again, they could answer a later decision.
+    /// Takes out the moves that are not safe to send again.
     pub fn take_unrepeatable(&mut self) -> Vec<v1::PlayerTurnRequest> {
         let taken = self
             .pending
@@ -130,5 +131,5 @@ fn table_to_follow(request: &Request) -> Option<i64> {
 }
 
 pub(super) fn is_repeatable(request: &Request) -> bool {
-    !matches!(request, Request::Turn(turn) if turn.decision_id == 0)
+    !matches!(request, Request::Turn(turn) if !is_safe_to_resend(turn))
 }

@@ -12,6 +12,7 @@ use croupier_proto::{
 use croupier_store::Store;
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
+use prost::Message;
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +25,7 @@ use crate::{
     options::Options,
     settlement::Settlement,
     tables::Tables,
+    word_filter::WordFilter,
 };
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -52,8 +54,9 @@ impl Scene {
         let limits = Limits::new(false, options.limit.iter().flatten().copied());
         let settlement = Arc::new(Settlement::new(store.clone()));
 
-        let accounts = Accounts::new(&options, store.clone(), settlement.clone()).unwrap();
-        let ticket = accounts.guest("Ada").await.unwrap().ticket;
+        let words = Arc::new(WordFilter::read(None).unwrap());
+        let accounts = Accounts::new(&options, store.clone(), settlement.clone(), words.clone());
+        let ticket = accounts.unwrap().guest("Ada").await.unwrap().ticket;
         let sessions = Arc::new(Sessions::new(store.clone(), store.clone()).await.unwrap());
         tokio::spawn(sessions.clone().look_up());
         let hash = ticket::hash(ticket.as_bytes()).unwrap();
@@ -67,7 +70,7 @@ impl Scene {
             stream::poll_fn(move |context| responses.lock().poll_recv(context))
         });
         let (engines, shutdown) = (engines.await, CancellationToken::new());
-        let tables = Tables::new(store, engines, limits.into(), settlement, shutdown);
+        let tables = Tables::new(store, engines, limits.into(), settlement, words, shutdown);
         let tables = Arc::new(tables);
         let scene = Self {
             session: Session::open(tables.clone(), caller.clone()).unwrap(),
@@ -124,7 +127,9 @@ impl Scene {
 
     pub fn update(&self, updates: impl IntoIterator<Item = Update>) {
         self.engine_says(LinkResponse {
-            updates: updates.into_iter().collect(),
+            updates: (updates.into_iter())
+                .map(|update| update.encode_to_vec().into())
+                .collect(),
             ..Default::default()
         });
     }

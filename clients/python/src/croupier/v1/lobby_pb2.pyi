@@ -180,6 +180,10 @@ class Game(_message.Message):
     OPTIONS_SCHEMA_FIELD_NUMBER: _builtins.int
     VIEW_SCHEMA_FIELD_NUMBER: _builtins.int
     EVENT_SCHEMA_FIELD_NUMBER: _builtins.int
+    SETUP_SCHEMA_FIELD_NUMBER: _builtins.int
+    TEAMS_FIELD_NUMBER: _builtins.int
+    ON_TIMEOUT_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The key that other calls name it by."""
     min_slots: _builtins.int
@@ -190,6 +194,16 @@ class Game(_message.Message):
     """JSON Schema of `view_json`."""
     event_schema: _builtins.str
     """JSON Schema of the game's own events."""
+    setup_schema: _builtins.str
+    """JSON Schema of `setup_json`. Empty if players bring nothing to this game."""
+    on_timeout: _table_pb2.OnTimeout.ValueType
+    """For a table that does not choose."""
+    undo: _builtins.bool
+    """Moves can be taken back."""
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___Teams]:
+        """One for each number of slots at which the game has teams."""
+
     def __init__(
         self,
         *,
@@ -199,14 +213,43 @@ class Game(_message.Message):
         options_schema: _builtins.str = ...,
         view_schema: _builtins.str = ...,
         event_schema: _builtins.str = ...,
+        setup_schema: _builtins.str = ...,
+        teams: _abc.Iterable[Global___Teams] | None = ...,
+        on_timeout: _table_pb2.OnTimeout.ValueType = ...,
+        undo: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_schema", b"event_schema", "game", b"game", "max_slots", b"max_slots", "min_slots", b"min_slots", "options_schema", b"options_schema", "view_schema", b"view_schema"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_schema", b"event_schema", "game", b"game", "max_slots", b"max_slots", "min_slots", b"min_slots", "on_timeout", b"on_timeout", "options_schema", b"options_schema", "setup_schema", b"setup_schema", "teams", b"teams", "undo", b"undo", "view_schema", b"view_schema"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Game: _TypeAlias = Game  # noqa: Y015
+
+@_typing.final
+class Teams(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SLOT_COUNT_FIELD_NUMBER: _builtins.int
+    TEAMS_FIELD_NUMBER: _builtins.int
+    slot_count: _builtins.int
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The team of each slot."""
+
+    def __init__(
+        self,
+        *,
+        slot_count: _builtins.int = ...,
+        teams: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["slot_count", b"slot_count", "teams", b"teams"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Teams: _TypeAlias = Teams  # noqa: Y015
 
 @_typing.final
 class SignInAsGuestRequest(_message.Message):
@@ -495,6 +538,405 @@ class UpdatePlayerResponse(_message.Message):
 Global___UpdatePlayerResponse: _TypeAlias = UpdatePlayerResponse  # noqa: Y015
 
 @_typing.final
+class ChangePasswordRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSWORD_FIELD_NUMBER: _builtins.int
+    NEW_PASSWORD_FIELD_NUMBER: _builtins.int
+    password: _builtins.str
+    """The present one."""
+    new_password: _builtins.str
+    def __init__(
+        self,
+        *,
+        password: _builtins.str = ...,
+        new_password: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new_password", b"new_password", "password", b"password"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangePasswordRequest: _TypeAlias = ChangePasswordRequest  # noqa: Y015
+
+@_typing.final
+class ChangePasswordResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangePasswordResponse: _TypeAlias = ChangePasswordResponse  # noqa: Y015
+
+@_typing.final
+class ExportPlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportPlayerRequest: _TypeAlias = ExportPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ExportPlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def data(self) -> Global___PlayerData: ...
+    def __init__(
+        self,
+        *,
+        data: Global___PlayerData | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportPlayerResponse: _TypeAlias = ExportPlayerResponse  # noqa: Y015
+
+@_typing.final
+class PlayerData(_message.Message):
+    """One page of an export. Later pages have only `tables`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    BLOCKED_IDS_FIELD_NUMBER: _builtins.int
+    REPORTS_FIELD_NUMBER: _builtins.int
+    TABLES_FIELD_NUMBER: _builtins.int
+    ADDRESS_FIELD_NUMBER: _builtins.int
+    subject: _builtins.str
+    """The player's id with the studio or its issuer."""
+    address: _builtins.str
+    """The network address from which the player last asked for a table, while it is kept."""
+    @_builtins.property
+    def player(self) -> Global___Player: ...
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def blocked_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def reports(self) -> _containers.RepeatedCompositeFieldContainer[Global___Report]:
+        """The latest 1,000 that the player has made, without evidence or resolution."""
+
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayedTable]: ...
+    def __init__(
+        self,
+        *,
+        player: Global___Player | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        subject: _builtins.str = ...,
+        blocked_ids: _abc.Iterable[_builtins.int] | None = ...,
+        reports: _abc.Iterable[Global___Report] | None = ...,
+        tables: _abc.Iterable[Global___PlayedTable] | None = ...,
+        address: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "player", b"player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "blocked_ids", b"blocked_ids", "create_time", b"create_time", "player", b"player", "reports", b"reports", "subject", b"subject", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerData: _TypeAlias = PlayerData  # noqa: Y015
+
+@_typing.final
+class PlayedTable(_message.Message):
+    """A table that a player has sat at, or has named."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    CHAT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.TableInfo: ...
+    @_builtins.property
+    def chat(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatLine]:
+        """The player's own lines."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.TableInfo | None = ...,
+        chat: _abc.Iterable[Global___ChatLine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayedTable: _TypeAlias = PlayedTable  # noqa: Y015
+
+@_typing.final
+class ChatLine(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_INDEX_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    event_index: _builtins.int
+    text: _builtins.str
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        event_index: _builtins.int = ...,
+        text: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_index", b"event_index", "text", b"text", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChatLine: _TypeAlias = ChatLine  # noqa: Y015
+
+@_typing.final
+class DeletePlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSWORD_FIELD_NUMBER: _builtins.int
+    password: _builtins.str
+    """Required of a player who has one."""
+    def __init__(
+        self,
+        *,
+        password: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["password", b"password"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletePlayerRequest: _TypeAlias = DeletePlayerRequest  # noqa: Y015
+
+@_typing.final
+class DeletePlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletePlayerResponse: _TypeAlias = DeletePlayerResponse  # noqa: Y015
+
+@_typing.final
+class BlockPlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    BLOCKED_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.int
+    blocked: _builtins.bool
+    """False lifts the block."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.int = ...,
+        blocked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockPlayerRequest: _TypeAlias = BlockPlayerRequest  # noqa: Y015
+
+@_typing.final
+class BlockPlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockPlayerResponse: _TypeAlias = BlockPlayerResponse  # noqa: Y015
+
+@_typing.final
+class ListBlockedPlayersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListBlockedPlayersRequest: _TypeAlias = ListBlockedPlayersRequest  # noqa: Y015
+
+@_typing.final
+class ListBlockedPlayersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___Player]:
+        """Each with only its id and name."""
+
+    def __init__(
+        self,
+        *,
+        players: _abc.Iterable[Global___Player] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["players", b"players"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListBlockedPlayersResponse: _TypeAlias = ListBlockedPlayersResponse  # noqa: Y015
+
+@_typing.final
+class ReportPlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.int
+    table_id: _builtins.int
+    """Where it happened. Leave it unset to report a name or a profile."""
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.int = ...,
+        table_id: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "reason", b"reason", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportPlayerRequest: _TypeAlias = ReportPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ReportPlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_ID_FIELD_NUMBER: _builtins.int
+    report_id: _builtins.int
+    """While a report is open, another by the caller of the same player and table replaces it."""
+    def __init__(
+        self,
+        *,
+        report_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report_id", b"report_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportPlayerResponse: _TypeAlias = ReportPlayerResponse  # noqa: Y015
+
+@_typing.final
+class Report(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_ID_FIELD_NUMBER: _builtins.int
+    REPORTER_ID_FIELD_NUMBER: _builtins.int
+    REPORTER_NAME_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_NAME_FIELD_NUMBER: _builtins.int
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    RESOLVE_TIME_FIELD_NUMBER: _builtins.int
+    RESOLUTION_FIELD_NUMBER: _builtins.int
+    report_id: _builtins.int
+    reporter_id: _builtins.int
+    reporter_name: _builtins.str
+    player_id: _builtins.int
+    """Who is reported."""
+    player_name: _builtins.str
+    table_id: _builtins.int
+    reason: _builtins.str
+    resolution: _builtins.str
+    @_builtins.property
+    def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatLine]:
+        """The reported player's latest lines at the table, as they stood when the report was made."""
+
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def resolve_time(self) -> _timestamp_pb2.Timestamp:
+        """Set once it is resolved."""
+
+    def __init__(
+        self,
+        *,
+        report_id: _builtins.int = ...,
+        reporter_id: _builtins.int = ...,
+        reporter_name: _builtins.str = ...,
+        player_id: _builtins.int = ...,
+        player_name: _builtins.str = ...,
+        table_id: _builtins.int | None = ...,
+        reason: _builtins.str = ...,
+        evidence: _abc.Iterable[Global___ChatLine] | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        resolve_time: _timestamp_pb2.Timestamp | None = ...,
+        resolution: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_table_id", b"_table_id", "create_time", b"create_time", "resolve_time", b"resolve_time", "table_id", b"table_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_table_id", b"_table_id", "create_time", b"create_time", "evidence", b"evidence", "player_id", b"player_id", "player_name", b"player_name", "reason", b"reason", "report_id", b"report_id", "reporter_id", b"reporter_id", "reporter_name", b"reporter_name", "resolution", b"resolution", "resolve_time", b"resolve_time", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__table_id: _TypeAlias = _typing.Literal["table_id"]  # noqa: Y015
+    _WhichOneofArgType__table_id: _TypeAlias = _typing.Literal["_table_id", b"_table_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__table_id) -> _WhichOneofReturnType__table_id | None: ...
+
+Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
 class ListGamesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -612,19 +1054,24 @@ class CreateTableRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     STAKE_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    ON_TIMEOUT_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """A `Game.game`, from ListGames."""
     table_name: _builtins.str
     slot_count: _builtins.int
     """The game's `min_slots`, when unset."""
     options_json: _builtins.str
-    """A JSON object that fits the game's `options_schema`. The game's defaults, when empty."""
+    """A JSON object that fits the game's `options_schema`. The game's defaults, when empty.
+    Everybody can read it.
+    """
     request_id: _builtins.str
     """A retry with the same value returns the same table."""
     private: _builtins.bool
     """Unlisted; joining or watching needs the invite code."""
     stake: _builtins.int
     """Chips that each player puts up."""
+    on_timeout: _table_pb2.OnTimeout.ValueType
     @_builtins.property
     def turn_time(self) -> _duration_pb2.Duration:
         """How long a player has for a decision: from one second to thirty days; thirty seconds when
@@ -634,6 +1081,10 @@ class CreateTableRequest(_message.Message):
     @_builtins.property
     def pace(self) -> _duration_pb2.Duration:
         """How long AIs and pauses between stages wait, so that people can follow. 0.7 seconds when unset; zero is allowed."""
+
+    @_builtins.property
+    def clock(self) -> _table_pb2.Clock:
+        """Takes the place of `turn_time`."""
 
     def __init__(
         self,
@@ -647,10 +1098,12 @@ class CreateTableRequest(_message.Message):
         request_id: _builtins.str = ...,
         private: _builtins.bool = ...,
         stake: _builtins.int = ...,
+        clock: _table_pb2.Clock | None = ...,
+        on_timeout: _table_pb2.OnTimeout.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pace", b"pace", "turn_time", b"turn_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "pace", b"pace", "turn_time", b"turn_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "options_json", b"options_json", "pace", b"pace", "private", b"private", "request_id", b"request_id", "slot_count", b"slot_count", "stake", b"stake", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "game", b"game", "on_timeout", b"on_timeout", "options_json", b"options_json", "pace", b"pace", "private", b"private", "request_id", b"request_id", "slot_count", b"slot_count", "stake", b"stake", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -687,21 +1140,27 @@ class JoinTableRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
     SLOT_INDEX_FIELD_NUMBER: _builtins.int
+    SETUP_JSON_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     invite_code: _builtins.str
     """For a private table, unless the caller created it."""
     slot_index: _builtins.int
     """The server chooses, when unset. A choice that decides who begins makes the table unrated."""
+    setup_json: _builtins.str
+    """What the caller brings, such as a deck: JSON that fits the game's `setup_schema`. Nobody else
+    sees it. The game's standard one, when empty.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.int = ...,
         invite_code: _builtins.str = ...,
         slot_index: _builtins.int | None = ...,
+        setup_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "slot_index", b"slot_index"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "invite_code", b"invite_code", "slot_index", b"slot_index", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "invite_code", b"invite_code", "setup_json", b"setup_json", "slot_index", b"slot_index", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__slot_index: _TypeAlias = _typing.Literal["slot_index"]  # noqa: Y015
     _WhichOneofArgType__slot_index: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index"]  # noqa: Y015
@@ -889,15 +1348,34 @@ class FindMatchRequest(_message.Message):
     SLOT_COUNT_FIELD_NUMBER: _builtins.int
     FILL_AFTER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    ON_TIMEOUT_FIELD_NUMBER: _builtins.int
+    SETUP_JSON_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
+    PARTY_SIZE_FIELD_NUMBER: _builtins.int
+    TURN_TIME_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     slot_count: _builtins.int
     """The game's `min_slots`, when unset."""
     request_id: _builtins.str
     """A retry with the same value gets the table that an earlier try was given, and no second one."""
+    on_timeout: _table_pb2.OnTimeout.ValueType
+    setup_json: _builtins.str
+    """As in JoinTableRequest."""
+    party: _builtins.str
+    """Friends who give the same code, which nobody else should guess, get one table and one team."""
+    party_size: _builtins.int
+    """How many they are. None is matched until all have come."""
     @_builtins.property
     def fill_after(self) -> _duration_pb2.Duration:
         """Bots fill the table after this long; never, when unset."""
 
+    @_builtins.property
+    def clock(self) -> _table_pb2.Clock:
+        """As in CreateTableRequest, as are `on_timeout` and `turn_time`. Players meet only if all three agree."""
+
+    @_builtins.property
+    def turn_time(self) -> _duration_pb2.Duration: ...
     def __init__(
         self,
         *,
@@ -905,10 +1383,16 @@ class FindMatchRequest(_message.Message):
         slot_count: _builtins.int = ...,
         fill_after: _duration_pb2.Duration | None = ...,
         request_id: _builtins.str = ...,
+        clock: _table_pb2.Clock | None = ...,
+        on_timeout: _table_pb2.OnTimeout.ValueType = ...,
+        setup_json: _builtins.str = ...,
+        party: _builtins.str = ...,
+        party_size: _builtins.int = ...,
+        turn_time: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["fill_after", b"fill_after"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "fill_after", b"fill_after", "turn_time", b"turn_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fill_after", b"fill_after", "game", b"game", "request_id", b"request_id", "slot_count", b"slot_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "fill_after", b"fill_after", "game", b"game", "on_timeout", b"on_timeout", "party", b"party", "party_size", b"party_size", "request_id", b"request_id", "setup_json", b"setup_json", "slot_count", b"slot_count", "turn_time", b"turn_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -941,16 +1425,20 @@ class RematchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
+    SETUP_JSON_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     """The finished table."""
+    setup_json: _builtins.str
+    """As in JoinTableRequest. The caller's setup at the finished table, when empty."""
     def __init__(
         self,
         *,
         table_id: _builtins.int = ...,
+        setup_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["setup_json", b"setup_json", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

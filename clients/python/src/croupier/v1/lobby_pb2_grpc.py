@@ -71,6 +71,36 @@ class LobbyServiceStub:
                 request_serializer=croupier_dot_v1_dot_lobby__pb2.UpdatePlayerRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_lobby__pb2.UpdatePlayerResponse.FromString,
                 _registered_method=True)
+        self.ChangePassword = channel.unary_unary(
+                '/croupier.v1.LobbyService/ChangePassword',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.ChangePasswordRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.ChangePasswordResponse.FromString,
+                _registered_method=True)
+        self.ExportPlayer = channel.unary_unary(
+                '/croupier.v1.LobbyService/ExportPlayer',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.ExportPlayerRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.ExportPlayerResponse.FromString,
+                _registered_method=True)
+        self.DeletePlayer = channel.unary_unary(
+                '/croupier.v1.LobbyService/DeletePlayer',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.DeletePlayerRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.DeletePlayerResponse.FromString,
+                _registered_method=True)
+        self.BlockPlayer = channel.unary_unary(
+                '/croupier.v1.LobbyService/BlockPlayer',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.BlockPlayerRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.BlockPlayerResponse.FromString,
+                _registered_method=True)
+        self.ListBlockedPlayers = channel.unary_unary(
+                '/croupier.v1.LobbyService/ListBlockedPlayers',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersResponse.FromString,
+                _registered_method=True)
+        self.ReportPlayer = channel.unary_unary(
+                '/croupier.v1.LobbyService/ReportPlayer',
+                request_serializer=croupier_dot_v1_dot_lobby__pb2.ReportPlayerRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_lobby__pb2.ReportPlayerResponse.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/croupier.v1.LobbyService/ListGames',
                 request_serializer=croupier_dot_v1_dot_lobby__pb2.ListGamesRequest.SerializeToString,
@@ -178,6 +208,49 @@ class LobbyServiceServicer:
 
     def UpdatePlayer(self, request, context):
         """Changes the fields that are set, of the caller's own profile.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChangePassword(self, request, context):
+        """Also ends the player's other sessions, though not their API keys.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportPlayer(self, request, context):
+        """All that the server holds about the caller, in pages.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeletePlayer(self, request, context):
+        """Ends the caller's sessions, gives up their seats, and erases their name, profile and chat. It
+        cannot be undone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BlockPlayer(self, request, context):
+        """The caller gets none of a blocked player's chat, and FindMatch never seats the two together.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListBlockedPlayers(self, request, context):
+        """Those whom the caller has blocked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportPlayer(self, request, context):
+        """Tells the studio's staff of a player, with that player's chat at a table as evidence.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -298,6 +371,36 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.UpdatePlayer,
                     request_deserializer=croupier_dot_v1_dot_lobby__pb2.UpdatePlayerRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_lobby__pb2.UpdatePlayerResponse.SerializeToString,
+            ),
+            'ChangePassword': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangePassword,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.ChangePasswordRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.ChangePasswordResponse.SerializeToString,
+            ),
+            'ExportPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportPlayer,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.ExportPlayerRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.ExportPlayerResponse.SerializeToString,
+            ),
+            'DeletePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePlayer,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.DeletePlayerRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.DeletePlayerResponse.SerializeToString,
+            ),
+            'BlockPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.BlockPlayer,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.BlockPlayerRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.BlockPlayerResponse.SerializeToString,
+            ),
+            'ListBlockedPlayers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListBlockedPlayers,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersResponse.SerializeToString,
+            ),
+            'ReportPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportPlayer,
+                    request_deserializer=croupier_dot_v1_dot_lobby__pb2.ReportPlayerRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_lobby__pb2.ReportPlayerResponse.SerializeToString,
             ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGames,
@@ -546,6 +649,168 @@ class LobbyService:
             '/croupier.v1.LobbyService/UpdatePlayer',
             croupier_dot_v1_dot_lobby__pb2.UpdatePlayerRequest.SerializeToString,
             croupier_dot_v1_dot_lobby__pb2.UpdatePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangePassword(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/ChangePassword',
+            croupier_dot_v1_dot_lobby__pb2.ChangePasswordRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.ChangePasswordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/ExportPlayer',
+            croupier_dot_v1_dot_lobby__pb2.ExportPlayerRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.ExportPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/DeletePlayer',
+            croupier_dot_v1_dot_lobby__pb2.DeletePlayerRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.DeletePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BlockPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/BlockPlayer',
+            croupier_dot_v1_dot_lobby__pb2.BlockPlayerRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.BlockPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListBlockedPlayers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/ListBlockedPlayers',
+            croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.ListBlockedPlayersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.LobbyService/ReportPlayer',
+            croupier_dot_v1_dot_lobby__pb2.ReportPlayerRequest.SerializeToString,
+            croupier_dot_v1_dot_lobby__pb2.ReportPlayerResponse.FromString,
             options,
             channel_credentials,
             insecure,

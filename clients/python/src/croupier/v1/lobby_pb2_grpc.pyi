@@ -34,6 +34,20 @@ class LobbyServiceStub:
     """Anyone's profile."""
     UpdatePlayer: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.UpdatePlayerRequest, _lobby_pb2.UpdatePlayerResponse]
     """Changes the fields that are set, of the caller's own profile."""
+    ChangePassword: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ChangePasswordRequest, _lobby_pb2.ChangePasswordResponse]
+    """Also ends the player's other sessions, though not their API keys."""
+    ExportPlayer: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ExportPlayerRequest, _lobby_pb2.ExportPlayerResponse]
+    """All that the server holds about the caller, in pages."""
+    DeletePlayer: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.DeletePlayerRequest, _lobby_pb2.DeletePlayerResponse]
+    """Ends the caller's sessions, gives up their seats, and erases their name, profile and chat. It
+    cannot be undone.
+    """
+    BlockPlayer: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.BlockPlayerRequest, _lobby_pb2.BlockPlayerResponse]
+    """The caller gets none of a blocked player's chat, and FindMatch never seats the two together."""
+    ListBlockedPlayers: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ListBlockedPlayersRequest, _lobby_pb2.ListBlockedPlayersResponse]
+    """Those whom the caller has blocked."""
+    ReportPlayer: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ReportPlayerRequest, _lobby_pb2.ReportPlayerResponse]
+    """Tells the studio's staff of a player, with that player's chat at a table as evidence."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ListGamesRequest, _lobby_pb2.ListGamesResponse]
     """Needs no ticket."""
     GetTables: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.GetTablesRequest, _lobby_pb2.GetTablesResponse]
@@ -121,6 +135,56 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _lobby_pb2.UpdatePlayerResponse:
         """Changes the fields that are set, of the caller's own profile."""
+
+    @_abc_1.abstractmethod
+    def ChangePassword(
+        self,
+        request: _lobby_pb2.ChangePasswordRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.ChangePasswordResponse:
+        """Also ends the player's other sessions, though not their API keys."""
+
+    @_abc_1.abstractmethod
+    def ExportPlayer(
+        self,
+        request: _lobby_pb2.ExportPlayerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.ExportPlayerResponse:
+        """All that the server holds about the caller, in pages."""
+
+    @_abc_1.abstractmethod
+    def DeletePlayer(
+        self,
+        request: _lobby_pb2.DeletePlayerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.DeletePlayerResponse:
+        """Ends the caller's sessions, gives up their seats, and erases their name, profile and chat. It
+        cannot be undone.
+        """
+
+    @_abc_1.abstractmethod
+    def BlockPlayer(
+        self,
+        request: _lobby_pb2.BlockPlayerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.BlockPlayerResponse:
+        """The caller gets none of a blocked player's chat, and FindMatch never seats the two together."""
+
+    @_abc_1.abstractmethod
+    def ListBlockedPlayers(
+        self,
+        request: _lobby_pb2.ListBlockedPlayersRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.ListBlockedPlayersResponse:
+        """Those whom the caller has blocked."""
+
+    @_abc_1.abstractmethod
+    def ReportPlayer(
+        self,
+        request: _lobby_pb2.ReportPlayerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _lobby_pb2.ReportPlayerResponse:
+        """Tells the studio's staff of a player, with that player's chat at a table as evidence."""
 
     @_abc_1.abstractmethod
     def ListGames(

@@ -46,6 +46,91 @@ TABLE_STATUS_ABORTED: TableStatus.ValueType  # 4
 """Ended without a result. Stakes have gone back."""
 Global___TableStatus: _TypeAlias = TableStatus  # noqa: Y015
 
+class _OnTimeout:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OnTimeoutEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OnTimeout.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ON_TIMEOUT_UNSPECIFIED: _OnTimeout.ValueType  # 0
+    """The game's choice."""
+    ON_TIMEOUT_STAND_IN: _OnTimeout.ValueType  # 1
+    """The AI plays until the player calls WakeUp."""
+    ON_TIMEOUT_FORFEIT: _OnTimeout.ValueType  # 2
+    """The player loses, as by resigning. The clock of one who has left runs on."""
+    ON_TIMEOUT_DEFAULT_MOVE: _OnTimeout.ValueType  # 3
+    """The game's default move is made, and the player plays on. Without one, the AI stands in."""
+
+class OnTimeout(_OnTimeout, metaclass=_OnTimeoutEnumTypeWrapper):
+    """What happens to a player who runs out of time."""
+
+ON_TIMEOUT_UNSPECIFIED: OnTimeout.ValueType  # 0
+"""The game's choice."""
+ON_TIMEOUT_STAND_IN: OnTimeout.ValueType  # 1
+"""The AI plays until the player calls WakeUp."""
+ON_TIMEOUT_FORFEIT: OnTimeout.ValueType  # 2
+"""The player loses, as by resigning. The clock of one who has left runs on."""
+ON_TIMEOUT_DEFAULT_MOVE: OnTimeout.ValueType  # 3
+"""The game's default move is made, and the player plays on. Without one, the AI stands in."""
+Global___OnTimeout: _TypeAlias = OnTimeout  # noqa: Y015
+
+class _Audience:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AudienceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Audience.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    AUDIENCE_UNSPECIFIED: _Audience.ValueType  # 0
+    """The same as ALL."""
+    AUDIENCE_ALL: _Audience.ValueType  # 1
+    AUDIENCE_TEAM: _Audience.ValueType  # 2
+    """The caller's team. Everybody else gets the `said` event with no data."""
+
+class Audience(_Audience, metaclass=_AudienceEnumTypeWrapper): ...
+
+AUDIENCE_UNSPECIFIED: Audience.ValueType  # 0
+"""The same as ALL."""
+AUDIENCE_ALL: Audience.ValueType  # 1
+AUDIENCE_TEAM: Audience.ValueType  # 2
+"""The caller's team. Everybody else gets the `said` event with no data."""
+Global___Audience: _TypeAlias = Audience  # noqa: Y015
+
+@_typing.final
+class Clock(_message.Message):
+    """Time for whole turns. A turn of many moves runs on one clock. Give `bank`, `per_turn` or both."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BANK_FIELD_NUMBER: _builtins.int
+    INCREMENT_FIELD_NUMBER: _builtins.int
+    PER_TURN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def bank(self) -> _duration_pb2.Duration:
+        """Each player's time for the whole game: from one second to thirty days."""
+
+    @_builtins.property
+    def increment(self) -> _duration_pb2.Duration:
+        """Added to the bank after each of the player's turns."""
+
+    @_builtins.property
+    def per_turn(self) -> _duration_pb2.Duration:
+        """Time for each turn, which is spent before the bank and is not saved up."""
+
+    def __init__(
+        self,
+        *,
+        bank: _duration_pb2.Duration | None = ...,
+        increment: _duration_pb2.Duration | None = ...,
+        per_turn: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "per_turn", b"per_turn"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "per_turn", b"per_turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Clock: _TypeAlias = Clock  # noqa: Y015
+
 @_typing.final
 class TableInfo(_message.Message):
     """A table and who sits at it."""
@@ -73,6 +158,8 @@ class TableInfo(_message.Message):
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     INVITED_IDS_FIELD_NUMBER: _builtins.int
     CHAT_END_TIME_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    ON_TIMEOUT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     """Below 2^53, so a JavaScript number holds it."""
     table_name: _builtins.str
@@ -98,6 +185,7 @@ class TableInfo(_message.Message):
     """The result counts for ratings. While the table waits, a bot or a chosen slot can still unset it."""
     rematch_of: _builtins.int
     """The table of which this one is the rematch."""
+    on_timeout: Global___OnTimeout.ValueType
     @_builtins.property
     def slots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Slot]:
         """The taken slots."""
@@ -115,6 +203,10 @@ class TableInfo(_message.Message):
     @_builtins.property
     def chat_end_time(self) -> _timestamp_pb2.Timestamp:
         """Set once the table has ended."""
+
+    @_builtins.property
+    def clock(self) -> Global___Clock:
+        """If set, `turn_time` applies only to chances to react."""
 
     def __init__(
         self,
@@ -140,10 +232,12 @@ class TableInfo(_message.Message):
         rematch_of: _builtins.int | None = ...,
         invited_ids: _abc.Iterable[_builtins.int] | None = ...,
         chat_end_time: _timestamp_pb2.Timestamp | None = ...,
+        clock: Global___Clock | None = ...,
+        on_timeout: Global___OnTimeout.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "create_time", b"create_time", "pace", b"pace", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "turn_time", b"turn_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "clock", b"clock", "create_time", b"create_time", "pace", b"pace", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "turn_time", b"turn_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "create_time", b"create_time", "creator_id", b"creator_id", "game", b"game", "host_id", b"host_id", "invite_code", b"invite_code", "invited_ids", b"invited_ids", "my_turn", b"my_turn", "options_json", b"options_json", "pace", b"pace", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "slot_count", b"slot_count", "slots", b"slots", "stake", b"stake", "status", b"status", "table_id", b"table_id", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "clock", b"clock", "create_time", b"create_time", "creator_id", b"creator_id", "game", b"game", "host_id", b"host_id", "invite_code", b"invite_code", "invited_ids", b"invited_ids", "my_turn", b"my_turn", "on_timeout", b"on_timeout", "options_json", b"options_json", "pace", b"pace", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "slot_count", b"slot_count", "slots", b"slots", "stake", b"stake", "status", b"status", "table_id", b"table_id", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rematch_of: _TypeAlias = _typing.Literal["rematch_of"]  # noqa: Y015
     _WhichOneofArgType__rematch_of: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of"]  # noqa: Y015
@@ -170,6 +264,7 @@ class Slot(_message.Message):
     RESIGNED_FIELD_NUMBER: _builtins.int
     WINNINGS_FIELD_NUMBER: _builtins.int
     RATING_CHANGE_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
     slot_index: _builtins.int
     """From 0, clockwise."""
     player_id: _builtins.int
@@ -190,6 +285,8 @@ class Slot(_message.Message):
     """Points won, or lost if negative, once a rated table has finished. Only GetTable and GetTables
     set it.
     """
+    team: _builtins.int
+    """From 0. A secret team shows once the game has finished."""
     def __init__(
         self,
         *,
@@ -203,10 +300,11 @@ class Slot(_message.Message):
         resigned: _builtins.bool = ...,
         winnings: _builtins.int = ...,
         rating_change: _builtins.int | None = ...,
+        team: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_player_id", b"_player_id", "_rating_change", b"_rating_change", "place", b"place", "player_id", b"player_id", "rating_change", b"rating_change"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_player_id", b"_player_id", "_rating_change", b"_rating_change", "_team", b"_team", "place", b"place", "player_id", b"player_id", "rating_change", b"rating_change", "team", b"team"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_player_id", b"_player_id", "_rating_change", b"_rating_change", "place", b"place", "player_id", b"player_id", "player_name", b"player_name", "present", b"present", "rating_change", b"rating_change", "registered", b"registered", "resigned", b"resigned", "sleep", b"sleep", "slot_index", b"slot_index", "winnings", b"winnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_player_id", b"_player_id", "_rating_change", b"_rating_change", "_team", b"_team", "place", b"place", "player_id", b"player_id", "player_name", b"player_name", "present", b"present", "rating_change", b"rating_change", "registered", b"registered", "resigned", b"resigned", "sleep", b"sleep", "slot_index", b"slot_index", "team", b"team", "winnings", b"winnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__place: _TypeAlias = _typing.Literal["place"]  # noqa: Y015
     _WhichOneofArgType__place: _TypeAlias = _typing.Literal["_place", b"_place"]  # noqa: Y015
@@ -214,12 +312,16 @@ class Slot(_message.Message):
     _WhichOneofArgType__player_id: _TypeAlias = _typing.Literal["_player_id", b"_player_id"]  # noqa: Y015
     _WhichOneofReturnType__rating_change: _TypeAlias = _typing.Literal["rating_change"]  # noqa: Y015
     _WhichOneofArgType__rating_change: _TypeAlias = _typing.Literal["_rating_change", b"_rating_change"]  # noqa: Y015
+    _WhichOneofReturnType__team: _TypeAlias = _typing.Literal["team"]  # noqa: Y015
+    _WhichOneofArgType__team: _TypeAlias = _typing.Literal["_team", b"_team"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__place) -> _WhichOneofReturnType__place | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__player_id) -> _WhichOneofReturnType__player_id | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rating_change) -> _WhichOneofReturnType__rating_change | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__team) -> _WhichOneofReturnType__team | None: ...
 
 Global___Slot: _TypeAlias = Slot  # noqa: Y015
 
@@ -236,6 +338,7 @@ class Event(_message.Message):
     SLOT_INDEX_FIELD_NUMBER: _builtins.int
     DATA_JSON_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    REREAD_VIEW_FIELD_NUMBER: _builtins.int
     event_index: _builtins.int
     event_type: _builtins.str
     """A common one, such as "player_joined", or the game's own. Skip those that you do not know."""
@@ -243,6 +346,8 @@ class Event(_message.Message):
     """The slot that it is about, if any."""
     data_json: _builtins.str
     """JSON, as this viewer may see it."""
+    reread_view: _builtins.bool
+    """Moves have been taken back. A client that keeps its own state must read the view afresh."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -253,10 +358,11 @@ class Event(_message.Message):
         slot_index: _builtins.int | None = ...,
         data_json: _builtins.str = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        reread_view: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "slot_index", b"slot_index", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "data_json", b"data_json", "event_index", b"event_index", "event_type", b"event_type", "slot_index", b"slot_index", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index", "data_json", b"data_json", "event_index", b"event_index", "event_type", b"event_type", "reread_view", b"reread_view", "slot_index", b"slot_index", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__slot_index: _TypeAlias = _typing.Literal["slot_index"]  # noqa: Y015
     _WhichOneofArgType__slot_index: _TypeAlias = _typing.Literal["_slot_index", b"_slot_index"]  # noqa: Y015
@@ -273,6 +379,8 @@ class GameState(_message.Message):
     VIEW_JSON_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     SERVER_TIME_FIELD_NUMBER: _builtins.int
+    BANKS_FIELD_NUMBER: _builtins.int
+    TAKEBACK_FIELD_NUMBER: _builtins.int
     stage_id: _builtins.str
     """"waiting", "finished", or one of the game's own."""
     view_json: _builtins.str
@@ -289,6 +397,14 @@ class GameState(_message.Message):
     def server_time(self) -> _timestamp_pb2.Timestamp:
         """For countdowns on a device whose clock is off."""
 
+    @_builtins.property
+    def banks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bank]:
+        """One for each slot, if the table's clock has a bank."""
+
+    @_builtins.property
+    def takeback(self) -> Global___Takeback:
+        """Set while a player asks to take a move back."""
+
     def __init__(
         self,
         *,
@@ -297,14 +413,70 @@ class GameState(_message.Message):
         view_json: _builtins.str = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
         server_time: _timestamp_pb2.Timestamp | None = ...,
+        banks: _abc.Iterable[Global___Bank] | None = ...,
+        takeback: Global___Takeback | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "server_time", b"server_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "server_time", b"server_time", "takeback", b"takeback"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["current_slots", b"current_slots", "deadline", b"deadline", "server_time", b"server_time", "stage_id", b"stage_id", "view_json", b"view_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "current_slots", b"current_slots", "deadline", b"deadline", "server_time", b"server_time", "stage_id", b"stage_id", "takeback", b"takeback", "view_json", b"view_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GameState: _TypeAlias = GameState  # noqa: Y015
+
+@_typing.final
+class Bank(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SLOT_INDEX_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    RUNNING_FIELD_NUMBER: _builtins.int
+    slot_index: _builtins.int
+    running: _builtins.bool
+    @_builtins.property
+    def left(self) -> _duration_pb2.Duration:
+        """As of `server_time`. While it runs, it includes what is left of the clock's `per_turn`."""
+
+    def __init__(
+        self,
+        *,
+        slot_index: _builtins.int = ...,
+        left: _duration_pb2.Duration | None = ...,
+        running: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["left", b"left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "running", b"running", "slot_index", b"slot_index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Bank: _TypeAlias = Bank  # noqa: Y015
+
+@_typing.final
+class Takeback(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SLOT_INDEX_FIELD_NUMBER: _builtins.int
+    WAITING_SLOTS_FIELD_NUMBER: _builtins.int
+    slot_index: _builtins.int
+    """Who asks. Their latest move goes, and all that followed it."""
+    @_builtins.property
+    def waiting_slots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those who have yet to agree."""
+
+    def __init__(
+        self,
+        *,
+        slot_index: _builtins.int = ...,
+        waiting_slots: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["slot_index", b"slot_index", "waiting_slots", b"waiting_slots"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Takeback: _TypeAlias = Takeback  # noqa: Y015
 
 @_typing.final
 class GameDecision(_message.Message):
@@ -318,6 +490,8 @@ class GameDecision(_message.Message):
     PROMPT_FIELD_NUMBER: _builtins.int
     MAY_IGNORE_FIELD_NUMBER: _builtins.int
     HINT_FIELD_NUMBER: _builtins.int
+    SIDE_PROMPT_FIELD_NUMBER: _builtins.int
+    UNDO_MOVES_FIELD_NUMBER: _builtins.int
     sleep: _builtins.bool
     """The AI holds the slot: call WakeUp before moving."""
     decision_id: _builtins.int
@@ -328,11 +502,23 @@ class GameDecision(_message.Message):
     """For this player alone."""
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
-        """When the AI takes over, or a chance to react lapses."""
+        """When the player runs out of time, or a chance to react lapses."""
 
     @_builtins.property
     def prompt(self) -> Global___Prompt:
         """The first question of the move. Set while a decision is open."""
+
+    @_builtins.property
+    def side_prompt(self) -> Global___Prompt:
+        """The first question of a side move, such as an offer. Set whenever the player has one, in or out
+        of turn.
+        """
+
+    @_builtins.property
+    def undo_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of "undo", "ask_takeback", "accept_takeback" and "decline_takeback" that are open to the
+        player. Each is sent as a side move of one key.
+        """
 
     def __init__(
         self,
@@ -343,10 +529,12 @@ class GameDecision(_message.Message):
         prompt: Global___Prompt | None = ...,
         may_ignore: _builtins.bool = ...,
         hint: _builtins.str = ...,
+        side_prompt: Global___Prompt | None = ...,
+        undo_moves: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "prompt", b"prompt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "prompt", b"prompt", "side_prompt", b"side_prompt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "decision_id", b"decision_id", "hint", b"hint", "may_ignore", b"may_ignore", "prompt", b"prompt", "sleep", b"sleep"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "decision_id", b"decision_id", "hint", b"hint", "may_ignore", b"may_ignore", "prompt", b"prompt", "side_prompt", b"side_prompt", "sleep", b"sleep", "undo_moves", b"undo_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -391,6 +579,9 @@ class Question(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
     NUMBERS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    AMOUNTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What is asked for, such as "card"."""
     count: _builtins.int
@@ -405,6 +596,18 @@ class Question(_message.Message):
     def numbers(self) -> Global___NumberRange:
         """In place of `options`: any whole number in the range, in decimal."""
 
+    @_builtins.property
+    def text(self) -> Global___TextLength:
+        """In place of `options`: one line of text, which the game may refuse."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What to show for each of `options`. If there are none, show the options themselves."""
+
+    @_builtins.property
+    def amounts(self) -> Global___Amounts:
+        """The answer is one key with an amount of each option, such as "wood:3,ore:1", or "none"."""
+
     def __init__(
         self,
         *,
@@ -413,14 +616,69 @@ class Question(_message.Message):
         count: _builtins.int = ...,
         last: _builtins.bool = ...,
         numbers: Global___NumberRange | None = ...,
+        text: Global___TextLength | None = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        amounts: Global___Amounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["numbers", b"numbers"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["amounts", b"amounts", "numbers", b"numbers", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "last", b"last", "name", b"name", "numbers", b"numbers", "options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amounts", b"amounts", "count", b"count", "labels", b"labels", "last", b"last", "name", b"name", "numbers", b"numbers", "options", b"options", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Question: _TypeAlias = Question  # noqa: Y015
+
+@_typing.final
+class TextLength(_message.Message):
+    """In Unicode code points, after trimming and in normal form C."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MIN_LENGTH_FIELD_NUMBER: _builtins.int
+    MAX_LENGTH_FIELD_NUMBER: _builtins.int
+    min_length: _builtins.int
+    max_length: _builtins.int
+    def __init__(
+        self,
+        *,
+        min_length: _builtins.int = ...,
+        max_length: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_length", b"max_length", "min_length", b"min_length"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TextLength: _TypeAlias = TextLength  # noqa: Y015
+
+@_typing.final
+class Amounts(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MAX_FIELD_NUMBER: _builtins.int
+    MIN_TOTAL_FIELD_NUMBER: _builtins.int
+    MAX_TOTAL_FIELD_NUMBER: _builtins.int
+    min_total: _builtins.int
+    max_total: _builtins.int
+    @_builtins.property
+    def max(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The most of each of the question's options."""
+
+    def __init__(
+        self,
+        *,
+        max: _abc.Iterable[_builtins.int] | None = ...,
+        min_total: _builtins.int = ...,
+        max_total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "max_total", b"max_total", "min_total", b"min_total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Amounts: _TypeAlias = Amounts  # noqa: Y015
 
 @_typing.final
 class NumberRange(_message.Message):
@@ -641,11 +899,15 @@ class PlayerTurnRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     DECISION_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     decision_id: _builtins.int
     """From the GameDecision. Makes a retry safe: the slot's latest move, sent again, gets its first
     answer and changes nothing. 0 answers whichever decision is open, and is not safe to retry.
+    A side move needs none.
     """
+    request_id: _builtins.str
+    """For a move without a `decision_id`: a retry with the same value makes it once."""
     @_builtins.property
     def move(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The whole move, verb first: ["play", "QS"]. None, with a decision_id, declines a chance to react."""
@@ -656,10 +918,11 @@ class PlayerTurnRequest(_message.Message):
         table_id: _builtins.int = ...,
         move: _abc.Iterable[_builtins.str] | None = ...,
         decision_id: _builtins.int = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "move", b"move", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "move", b"move", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -762,7 +1025,7 @@ class ListMovesResponse(_message.Message):
     MOVES_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     truncated: _builtins.bool
-    """There are more than `limit`."""
+    """There are more than `limit`, or a move has text, of which only samples are listed."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___Move]: ...
     def __init__(
@@ -854,20 +1117,23 @@ class SayRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    AUDIENCE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     text: _builtins.str
     request_id: _builtins.str
     """A retry with the same value says it once."""
+    audience: Global___Audience.ValueType
     def __init__(
         self,
         *,
         table_id: _builtins.int = ...,
         text: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        audience: Global___Audience.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audience", b"audience", "request_id", b"request_id", "table_id", b"table_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -111,7 +111,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PlayerTurn(self, request, context):
-        """Makes a move. Answers once it is durable.
+        """Makes a move or a side move, or takes one back. Answers once it is durable.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,7 +125,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMoves(self, request, context):
-        """The caller's legal moves, each whole. Changes nothing.
+        """The caller's legal moves and then their side moves, each whole. Changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -139,7 +139,8 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Resign(self, request, context):
-        """Gives up for the lowest free place. The game ends if one player is left; else the AI plays on.
+        """Gives up for the lowest free place, along with the caller's team. The game ends if one player or
+        team is left; else the AI plays on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -21,15 +21,17 @@ class TableServiceStub:
     GetTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetTableRequest, _table_pb2.GetTableResponse]
     """The table as the caller may see it now, and the index to follow it from."""
     PlayerTurn: _grpc.UnaryUnaryMultiCallable[_table_pb2.PlayerTurnRequest, _table_pb2.PlayerTurnResponse]
-    """Makes a move. Answers once it is durable."""
+    """Makes a move or a side move, or takes one back. Answers once it is durable."""
     BuildMove: _grpc.UnaryUnaryMultiCallable[_table_pb2.BuildMoveRequest, _table_pb2.BuildMoveResponse]
     """The command builder: the next question, given the answers so far. Changes nothing."""
     ListMoves: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListMovesRequest, _table_pb2.ListMovesResponse]
-    """The caller's legal moves, each whole. Changes nothing."""
+    """The caller's legal moves and then their side moves, each whole. Changes nothing."""
     WakeUp: _grpc.UnaryUnaryMultiCallable[_table_pb2.WakeUpRequest, _table_pb2.WakeUpResponse]
     """Takes the slot back from the AI."""
     Resign: _grpc.UnaryUnaryMultiCallable[_table_pb2.ResignRequest, _table_pb2.ResignResponse]
-    """Gives up for the lowest free place. The game ends if one player is left; else the AI plays on."""
+    """Gives up for the lowest free place, along with the caller's team. The game ends if one player or
+    team is left; else the AI plays on.
+    """
     Say: _grpc.UnaryUnaryMultiCallable[_table_pb2.SayRequest, _table_pb2.SayResponse]
     """Chat: every viewer gets a `said` event, unless the caller's same line is still on show.
     It stays open after the end, until the table's `chat_end_time`.
@@ -66,7 +68,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.PlayerTurnRequest,
         context: _grpc.ServicerContext,
     ) -> _table_pb2.PlayerTurnResponse:
-        """Makes a move. Answers once it is durable."""
+        """Makes a move or a side move, or takes one back. Answers once it is durable."""
 
     @_abc_1.abstractmethod
     def BuildMove(
@@ -82,7 +84,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.ListMovesRequest,
         context: _grpc.ServicerContext,
     ) -> _table_pb2.ListMovesResponse:
-        """The caller's legal moves, each whole. Changes nothing."""
+        """The caller's legal moves and then their side moves, each whole. Changes nothing."""
 
     @_abc_1.abstractmethod
     def WakeUp(
@@ -98,7 +100,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.ResignRequest,
         context: _grpc.ServicerContext,
     ) -> _table_pb2.ResignResponse:
-        """Gives up for the lowest free place. The game ends if one player is left; else the AI plays on."""
+        """Gives up for the lowest free place, along with the caller's team. The game ends if one player or
+        team is left; else the AI plays on.
+        """
 
     @_abc_1.abstractmethod
     def Say(
