@@ -44,10 +44,10 @@ def running(*command: str | Path, env: Mapping[str, str], **options: Any) -> Ite
 
 
 @contextmanager
-def serving(program: str | Path, folder: Path) -> Iterator[str]:
-    """Croupier with its defaults but for the port. Yields its address."""
+def serving(program: str | Path, folder: Path, **settings: str) -> Iterator[str]:
+    """Croupier with its defaults but for the port and these variables. Yields its address."""
     with running(
-        program, env={"CROUPIER_LISTEN": "127.0.0.1:0"}, cwd=folder, stdout=subprocess.PIPE
+        program, env={"CROUPIER_LISTEN": "127.0.0.1:0", **settings}, cwd=folder, stdout=subprocess.PIPE
     ) as process:
         assert process.stdout
         greeting = re.search(r"http://([\d.]+:\d+)", process.stdout.readline())

@@ -1,4 +1,4 @@
-//! The games that ship with Croupier: [`Hearts`], [`Backgammon`] and [`Dice`].
+//! The games that ship with Croupier: [`Hearts`], [`Spades`], [`Chess`], [`Backgammon`] and [`Dice`].
 //!
 //! Serve all with [`catalog`], or some with [`Catalog::with`]. Their moves, views and events are
 //! stable as JSON. The Rust types behind those are public for Croupier's own tests alone, and may
@@ -9,23 +9,34 @@
 #[doc(hidden)]
 pub mod backgammon;
 #[doc(hidden)]
+pub mod cards;
+#[doc(hidden)]
+pub mod chess;
+#[doc(hidden)]
 pub mod dice;
 #[doc(hidden)]
 pub mod hearts;
+#[doc(hidden)]
+pub mod spades;
 
 use croupier_rules::Catalog;
 
 #[doc(inline)]
 pub use backgammon::Backgammon;
 #[doc(inline)]
+pub use chess::Chess;
+#[doc(inline)]
 pub use dice::Dice;
 #[doc(inline)]
 pub use hearts::Hearts;
+#[doc(inline)]
+pub use spades::Spades;
 
 /// Every game in this crate.
 pub fn catalog() -> Catalog {
     let catalog = Catalog::new().with::<Hearts>();
-    catalog.with::<Backgammon>().with::<Dice>()
+    let catalog = catalog.with::<Backgammon>().with::<Dice>();
+    catalog.with::<Spades>().with::<Chess>()
 }
 
 /// Keeps stored states short.

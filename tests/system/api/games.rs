@@ -6,6 +6,8 @@ use crate::harness::*;
 
 on_every_transport!(every_game_can_be_resigned_and_refuses_unknown_options);
 
+const SHIPPED: [&str; 5] = ["hearts", "spades", "chess", "backgammon", "dice"];
+
 async fn catalog(server: &Process) -> Vec<Game> {
     let games = server
         .anonymous()
@@ -13,7 +15,7 @@ async fn catalog(server: &Process) -> Vec<Game> {
         .await
         .unwrap()
         .games;
-    for name in ["hearts", "backgammon", "dice"] {
+    for name in SHIPPED {
         assert!(
             games.iter().any(|game| game.game == name),
             "{name} is not listed"
@@ -61,11 +63,15 @@ async fn every_game_can_be_resigned_and_refuses_unknown_options(database: Databa
         invalid(players[0].create_table(crowded).await, "slot_count");
 
         let table_id = seat(&players, table_of(&game.game, "")).await;
-        for player in players[1..].iter().rev() {
+        // Where there are two teams, one resignation ends the game.
+        let (resigning, places) = match game.teams.is_empty() {
+            true => (&players[1..], Vec::from_iter(1..=game.min_slots)),
+            false => (&players[3..], vec![1, 3, 1, 3]),
+        };
+        for player in resigning.iter().rev() {
             player.resign(table_id).await.unwrap();
         }
         let last = players[0].history(table_id).await.pop().unwrap();
-        let places = Vec::from_iter(1..=game.min_slots);
         assert_eq!(json(&last.data_json)["places"], serde_json::json!(places));
     }
 }
@@ -81,7 +87,7 @@ fn assert_names_no_game(path: &Path) -> usize {
     let text = fs::read_to_string(path).unwrap().to_lowercase();
     let code = text.split("#[cfg(test)]").next().unwrap();
     let mut words = code.split(|c: char| !c.is_alphabetic());
-    let name = words.find(|word| ["hearts", "backgammon", "dice"].contains(word));
+    let name = words.find(|word| SHIPPED.contains(word));
     assert_eq!(name, None, "in {}", path.display());
     1
 }

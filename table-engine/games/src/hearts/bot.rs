@@ -2,7 +2,8 @@
 
 use croupier_rules::prelude::*;
 
-use super::{Card, Cards, Hearts, View};
+use super::{Hearts, NO_TRUMPS, View, points_in};
+use crate::cards::{Card, Cards};
 
 const QUEEN: Card = Card::QUEEN_OF_SPADES;
 
@@ -11,7 +12,7 @@ pub fn rate_kept(hand: Cards) -> f32 {
     let low_spades = ((hand & Cards::SPADES) - QUEEN - QUEEN.higher()).len();
     let unguarded = [1.0, 1.0, 0.9, 0.6, 0.25, 0.1][low_spades.min(5)];
     let danger = |card: Card| {
-        let guards = ((hand & card.suit()) - card.higher() - card).len();
+        let guards = (hand & card.lower()).len();
         let exposure = (f32::from(card.rank()) - 2.0 * guards as f32).max(0.0);
         match card {
             QUEEN => 30.0 * unguarded,
@@ -32,7 +33,7 @@ pub fn rate_card(view: &View, card: Card) -> f32 {
     let below = (unseen & card.suit()).len() as f32 - above;
     let rank = f32::from(card.rank());
     let draws_queen = unseen.has(QUEEN) && QUEEN.higher().has(card);
-    let Some((winning, _)) = view.trick.winning() else {
+    let Some((winning, _)) = view.trick.winning(NO_TRUMPS) else {
         let spade = Cards::SPADES.has(card);
         let length = (hand & card.suit()).len() as f32;
         return match card {
@@ -45,7 +46,7 @@ pub fn rate_card(view: &View, card: Card) -> f32 {
         };
     };
     if !winning.suit().has(card) {
-        let guards = ((hand & card.suit()) - card.higher() - card).len() as f32;
+        let guards = (hand & card.lower()).len() as f32;
         return match card {
             QUEEN => 100.0,
             _ if draws_queen => 50.0 + rank,
@@ -53,7 +54,7 @@ pub fn rate_card(view: &View, card: Card) -> f32 {
         };
     }
     let is_last = view.trick.size() == 3;
-    let harmless = view.last_trick.is_none() || is_last && view.trick.cards().points() == 0;
+    let harmless = view.last_trick.is_none() || is_last && points_in(view.trick.cards()) == 0;
     match card {
         QUEEN if card < winning => 100.0,
         QUEEN => -100.0,
@@ -74,31 +75,7 @@ pub fn sample(view: &View, slot: Slot, rng: &mut Rng) -> Hearts {
     passed[view.pass_direction.giver(slot)] = view.received.0;
 
     let unseen = Cards::DECK - view.played - view.hand.0 - view.passed.0;
-    let mut room: [usize; 4] = std::array::from_fn(|s| view.hand_sizes[s] - hands[s].len());
-    let mut left = [0; 4];
-    let mut cards: Vec<Card> = unseen.iter().collect();
-    cards.iter().for_each(|card| left[card.suit_index()] += 1);
-    cards.shuffle(rng);
-    for card in cards {
-        let suit = card.suit_index();
-        left[suit] -= 1;
-        let mut odds: [usize; 4] =
-            std::array::from_fn(|s| room[s] * usize::from(view.voids[s] >> suit & 1 == 0));
-        loop {
-            let mut lot = rng.random_range(0..odds.iter().sum::<usize>());
-            let mut holder = 0;
-            while lot >= odds[holder] {
-                (lot, holder) = (lot - odds[holder], holder + 1);
-            }
-            room[holder] -= 1;
-            if can_be_dealt(left, room, view.voids) {
-                hands[holder] = hands[holder] | card;
-                break;
-            }
-            room[holder] += 1;
-            odds[holder] = 0;
-        }
-    }
+    let hands = view.voids.deal(unseen, hands, view.hand_sizes, rng);
     Hearts {
         target: view.target_score,
         max_hands: view.max_hands,
@@ -112,15 +89,4 @@ pub fn sample(view: &View, slot: Slot, rng: &mut Rng) -> Hearts {
         trick: view.trick,
         last: view.last_trick,
     }
-}
-
-/// Hall's condition: each set of suits fits into the hands that may hold any of them.
-fn can_be_dealt(left: [usize; 4], room: [usize; 4], voids: [u8; 4]) -> bool {
-    let fits = |suits: u8| {
-        let cards = (0..4).filter(|suit| suits >> suit & 1 == 1);
-        let takers = (0..4).filter(|&slot| suits & !voids[slot] != 0);
-        cards.map(|suit| left[suit]).sum::<usize>() <= takers.map(|slot| room[slot]).sum()
-    };
-    let any_void = voids.iter().fold(0, |all, void| all | void);
-    (1..16).filter(|suits| suits & !any_void == 0).all(fits)
 }

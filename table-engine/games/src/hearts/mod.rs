@@ -1,24 +1,31 @@
 //! Hearts: four players avoid taking hearts and the queen of spades.
 
 mod bot;
-mod cards;
 mod scripts;
 mod stages;
-mod trick;
 mod tutorial;
 mod view;
 
 use croupier_rules::prelude::*;
 use croupier_rules::scripts::Scripts;
 
+use crate::cards::{Card, Cards, Listed, Trick, Voids};
 use crate::is_default;
-pub use cards::{Card, Cards, Listed};
 use stages::{Passing, Playing, Scoring};
-pub use trick::Trick;
 pub use view::{Direction, View};
 
 /// The points in a hand.
 const ALL_POINTS: u32 = 26;
+const NO_TRUMPS: Cards = Cards::NONE;
+
+/// The hearts and the queen of spades.
+fn scoring_cards() -> Cards {
+    Cards::HEARTS | Card::QUEEN_OF_SPADES
+}
+
+fn points_in(cards: Cards) -> u32 {
+    (cards & Cards::HEARTS).len() as u32 + 13 * u32::from(cards.has(Card::QUEEN_OF_SPADES))
+}
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -95,9 +102,8 @@ pub struct Hearts {
     /// The points taken in this hand.
     #[serde(skip_serializing_if = "is_default")]
     points: [u32; 4],
-    /// The suits that a slot has failed to follow, a bit for each.
     #[serde(skip_serializing_if = "is_default")]
-    voids: [u8; 4],
+    voids: Voids,
     trick: Trick,
     #[serde(skip_serializing_if = "is_default")]
     last: Option<Trick>,

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use croupier_rules::Slot;
 use croupier_rules::scripts::*;
 
-use super::{ALL_POINTS, Card, Hearts, Listed, Options, Trick, View, tutorial};
+use super::{ALL_POINTS, Hearts, NO_TRUMPS, Options, View, points_in, tutorial};
+use crate::cards::{Card, Listed, Trick};
 
 const QUEEN: Card = Card::QUEEN_OF_SPADES;
 
@@ -75,7 +76,9 @@ fn turn(view: &View, _: Slot) -> Option<&'static str> {
 /// The worst that the trick holds; then whether this slot took it needlessly, or it went to the
 /// one who passed to this slot.
 fn trick(view: &View, slot: Slot) -> Option<&'static str> {
-    let trick = view.last_trick.filter(|trick| trick.cards().points() > 0)?;
+    let trick = view
+        .last_trick
+        .filter(|trick| points_in(trick.cards()) > 0)?;
     let to_giver = view.trick.leader == view.pass_direction.giver(slot);
     let needless = view.trick.leader == slot && could_have_ducked(view, trick);
     Some(match (trick.cards().has(QUEEN), needless) {
@@ -89,7 +92,7 @@ fn trick(view: &View, slot: Slot) -> Option<&'static str> {
 
 /// Whether the viewer, who followed suit and took the trick, still holds a card that would have lost.
 fn could_have_ducked(view: &View, trick: Trick) -> bool {
-    trick.winning().is_some_and(|(best, winner)| {
+    trick.winning(NO_TRUMPS).is_some_and(|(best, winner)| {
         let beaten = ((trick.cards() & best.suit()) - best).iter().max();
         let lowest_kept = (view.hand.0 & best.suit()).iter().min();
         winner != trick.leader && lowest_kept.is_some() && lowest_kept < beaten

@@ -1,6 +1,7 @@
 use croupier_rules::prelude::*;
 
-use super::{ALL_POINTS, Card, Cards, Direction, Event, Hearts, Listed, Trick, View, bot};
+use super::{ALL_POINTS, Direction, Event, Hearts, NO_TRUMPS, View, bot, points_in};
+use crate::cards::{self, Card, Cards, Listed, Trick, Voids};
 
 /// The cards are dealt, and everybody passes three.
 pub struct Passing;
@@ -12,14 +13,12 @@ impl Stage<Hearts> for Passing {
     type Move = Cards;
 
     fn enter(game: &mut Hearts, cx: &mut Context<Hearts>) -> Next {
-        let mut deck: Vec<Card> = Cards::DECK.iter().collect();
-        deck.shuffle(cx.rng);
         *game = Hearts {
             number: game.number + 1,
-            hands: std::array::from_fn(|slot| deck[slot * 13..][..13].iter().copied().collect()),
+            hands: cards::deal(cx.rng),
             passed: Default::default(),
             points: [0; 4],
-            voids: [0; 4],
+            voids: Voids::default(),
             trick: Trick::default(),
             last: None,
             ..*game
@@ -94,16 +93,14 @@ impl Stage<Hearts> for Playing {
     fn apply(game: &mut Hearts, slot: Slot, card: Card, cx: &mut Context<Hearts>) -> Next {
         cx.emit(slot, Event::CardPlayed { card });
         game.hands[slot] = game.hands[slot] - card;
-        if let Some(led) = game.trick.led().filter(|led| !led.suit().has(card)) {
-            game.voids[slot] |= 1 << led.suit_index();
-        }
+        game.voids.note(&game.trick, card);
         game.trick.push(card);
         let trick = game.trick;
-        if trick.size() == 4
-            && let Some((_, winner)) = trick.winning()
-        {
-            let points = trick.cards().points();
+        if let Some(winner) = trick.taker(NO_TRUMPS) {
+            let points = points_in(trick.cards());
             cx.emit(winner, Event::TrickTaken { trick, points });
+            // The winner's lead is a new turn with a new clock, even if they played last.
+            cx.end_turn();
             game.points[winner] += points;
             (game.last, game.trick) = (Some(trick), Trick::led_by(winner));
             if game.hands[winner].is_empty() {

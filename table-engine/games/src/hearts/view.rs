@@ -2,7 +2,8 @@
 
 use croupier_rules::prelude::*;
 
-use super::{Card, Cards, Hearts, Listed, Trick};
+use super::{Hearts, scoring_cards};
+use crate::cards::{self, Card, Cards, Listed, Trick, Voids};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,7 +54,7 @@ pub struct View {
     #[serde(skip)]
     pub played: Cards,
     #[serde(skip)]
-    pub(super) voids: [u8; 4],
+    pub(super) voids: Voids,
     #[serde(skip)]
     pub(super) max_hands: Option<u32>,
     #[serde(skip)]
@@ -76,7 +77,7 @@ impl View {
         let giver = viewer.map(|slot| game.direction().giver(slot));
         let played = game.hands.iter().fold(Cards::DECK, |rest, &h| rest - h);
         let breakers = match game.queen_breaks {
-            true => Cards::POINTS,
+            true => scoring_cards(),
             false => Cards::HEARTS,
         };
         Self {
@@ -116,7 +117,7 @@ impl View {
             None if self.hearts_broken => None,
             None => obeying(Cards::DECK - Cards::HEARTS, Rule::HeartsNotBroken),
             Some(led) => obeying(led.suit(), Rule::FollowSuit(led)).or_else(|| {
-                obeying(Cards::DECK - Cards::POINTS, Rule::NoPointsOnFirstTrick)
+                obeying(Cards::DECK - scoring_cards(), Rule::NoPointsOnFirstTrick)
                     .filter(|_| first_trick)
             }),
         }
@@ -124,8 +125,7 @@ impl View {
 
     pub(super) fn why_not(&self, card: Card) -> Option<Reason> {
         if !self.hand.0.has(card) {
-            let message = format!("you do not hold {card}");
-            return Some(Reason::new("card_not_held", message));
+            return Some(cards::not_held(card));
         }
         Some(match self.restriction()?.1 {
             Rule::LeadTwoOfClubs => {
@@ -135,10 +135,7 @@ impl View {
                 "hearts_not_broken",
                 "you may not lead a heart until hearts are broken",
             ),
-            Rule::FollowSuit(led) => Reason::new(
-                "must_follow_suit",
-                format!("you must follow {}", led.suit_name()),
-            ),
+            Rule::FollowSuit(led) => cards::must_follow(led),
             Rule::NoPointsOnFirstTrick => Reason::new(
                 "no_points_on_first_trick",
                 "you may not play a heart or the queen of spades on the first trick",

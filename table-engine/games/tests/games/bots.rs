@@ -44,6 +44,7 @@ fn the_simple_bot_beats_the_random_one_in_every_game() {
         ("hearts", r#"{"max_hands": 2}"#),
         ("backgammon", ""),
         ("dice", ""),
+        ("spades", r#"{"max_hands": 1}"#),
     ] {
         let rules = catalog().get(game).unwrap();
         let mut bots = vec![Level::Random; *rules.slots().start()];
@@ -54,5 +55,46 @@ fn the_simple_bot_beats_the_random_one_in_every_game() {
         }
         let (wins, even) = (arena.standings()[0].wins, 1.0 / bots.len() as f64);
         assert!(wins.mean - 2.0 * wins.error > even, "{game}: {wins:?}");
+    }
+}
+
+/// The lead of team 0 after one hand, in which it plays its last six cards at this level.
+fn lead_at_spades(deal: u64, level: Level) -> i64 {
+    let (game, rng) = (
+        &mut *start("spades", r#"{"max_hands": 1}"#, 4, deal),
+        &mut rng(deal),
+    );
+    while let Some(slot) = game.awaits().and_then(Awaits::turn) {
+        let is_late = view(game, None)["hand_sizes"][slot].as_u64() <= Some(6);
+        let level = if is_late && slot % 2 == 0 {
+            level
+        } else {
+            Level::Simple
+        };
+        let keys = game.think(slot, level).unwrap()(rng.random(), 0.05);
+        game.play(slot, &keys, rng, &mut Vec::new()).unwrap();
+    }
+    game.score(0) - game.score(1)
+}
+
+/// Most of a hand's luck is the same on both sides of this comparison, so few deals are enough.
+#[test]
+fn strong_partners_get_more_out_of_the_same_ending_at_spades() {
+    let gain = |deal| lead_at_spades(deal, Level::Strong) - lead_at_spades(deal, Level::Simple);
+    let gains: Vec<i64> = (0..40).map(gain).collect();
+    let count = |sign| gains.iter().filter(|gain| gain.signum() == sign).count();
+    assert!(
+        gains.iter().sum::<i64>() > 0 && count(1) > count(-1),
+        "{gains:?}"
+    );
+}
+
+#[test]
+fn each_bot_of_chess_beats_the_one_below_with_both_colours() {
+    use Level::{Random, Simple, Strong};
+    for bots in [[Simple, Random], [Strong, Simple]] {
+        let mut arena = Arena::new(catalog().get("chess").unwrap(), "", &bots, 1);
+        arena.play_deal(|_, job, seed| job(seed, 0.0)).unwrap();
+        assert_eq!(arena.standings()[0].wins.mean, 1.0, "{bots:?}");
     }
 }

@@ -1,4 +1,4 @@
-use croupier_games::hearts::{Card, Cards};
+use croupier_games::cards::{Card, Cards};
 use croupier_games::{Hearts, catalog};
 use croupier_rules::prelude::*;
 use croupier_rules::{Level, Match, MoveError, Position};

@@ -1,8 +1,11 @@
 mod backgammon;
 mod backgammon_bots;
 mod bots;
+mod chess;
+mod chess_bots;
 mod dice;
 mod hearts;
 mod kit;
+mod spades;
 mod support;
 mod vectors;

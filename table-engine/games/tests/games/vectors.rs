@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use croupier_games::hearts::{self, Card, Direction};
+use croupier_games::cards::Card;
+use croupier_games::hearts::{self, Direction};
 use croupier_games::{Backgammon, Hearts, backgammon};
 use croupier_rules::prelude::*;
 use croupier_rules::{Match, Position};

@@ -36,13 +36,27 @@ impl Trick {
         (self.leader + self.size()) % 4
     }
 
+    /// Whether the slot has put a card on it.
+    pub fn has_played(&self, slot: Slot) -> bool {
+        (slot + 4 - self.leader) % 4 < self.size()
+    }
+
+    /// Who takes it, once all four have played.
+    pub fn taker(&self, trumps: Cards) -> Option<Slot> {
+        self.cards[3]?;
+        self.winning(trumps).map(|(_, slot)| slot)
+    }
+
     pub fn push(&mut self, card: Card) {
         self.cards[self.size()] = Some(card);
     }
 
-    /// The highest card of the suit led, and who played it.
-    pub fn winning(&self) -> Option<(Card, Slot)> {
-        let suit = self.led()?.suit();
+    /// The highest of the `trumps`, or else the highest card of the suit led, and who played it.
+    pub fn winning(&self, trumps: Cards) -> Option<(Card, Slot)> {
+        let suit = match (self.cards() & trumps).is_empty() {
+            true => self.led()?.suit(),
+            false => trumps,
+        };
         let played = self.cards.into_iter().flatten().zip(self.leader..);
         let (card, seat) = played.filter(|(card, _)| suit.has(*card)).max()?;
         Some((card, seat % 4))

@@ -33,6 +33,11 @@ impl Card {
         self.suit() & Cards(!1 << self.0)
     }
 
+    /// The cards of its suit that it beats.
+    pub fn lower(self) -> Cards {
+        self.suit() - self.higher() - self
+    }
+
     /// From 0 for clubs to 3 for spades.
     pub fn suit_index(self) -> usize {
         usize::from(self.0 / 13)
@@ -94,9 +99,9 @@ impl Cards {
     pub const NONE: Self = Self(0);
     pub const DECK: Self = Self((1 << 52) - 1);
     pub const CLUBS: Self = Self((1 << 13) - 1);
+    pub const DIAMONDS: Self = Self(Self::CLUBS.0 << 13);
     pub const HEARTS: Self = Self(Self::CLUBS.0 << 26);
     pub const SPADES: Self = Self(Self::CLUBS.0 << 39);
-    pub const POINTS: Self = Self(Self::HEARTS.0 | 1 << Card::QUEEN_OF_SPADES.0);
 
     pub fn has(self, card: Card) -> bool {
         self.0 >> card.0 & 1 == 1
@@ -108,10 +113,6 @@ impl Cards {
 
     pub fn is_empty(self) -> bool {
         self.0 == 0
-    }
-
-    pub fn points(self) -> u32 {
-        (self & Self::HEARTS).len() as u32 + 13 * u32::from(self.has(Card::QUEEN_OF_SPADES))
     }
 
     /// By suit, then by rank.
