@@ -11,7 +11,7 @@ import type { Page } from "playwright-core";
 import { holdNews } from "./network.ts";
 import { button, playToTheEnd, region, tableIdOf } from "./play.ts";
 import { setting } from "./setting.ts";
-import { Site } from "./site.ts";
+import { PHONE, Site } from "./site.ts";
 import { assertFinishedAwake, seat } from "./tables.ts";
 
 test("tic-tac-toe, which has no page of its own, is one click away and is played on the generic one", async (t) => {
@@ -96,6 +96,36 @@ test("the generic page answers a question with a count, then one with a range of
   const request = (await played).postDataBuffer()?.subarray(5) ?? assert.fail("no body");
   const { move, decisionId } = fromBinary(PlayerTurnRequestSchema, request);
   assert.deepEqual([move, decisionId], [["bid", "tea", "salt", "7"], 3n]);
+});
+
+test("the words of a grid stay whole on a phone, and a tap on one answers the question", async (t) => {
+  const site = await Site.open(t);
+  const page = await site.visit("", { player: await site.guest("Ada"), viewport: PHONE });
+  await holdNews(page);
+  const long = ["SKYSCRAPER", "mammoth", "Достопримечательность", "東京特許許可局"];
+  const words = Array.from({ length: 25 }, (_, at) => long[at] ?? `word${at}`);
+  const question = { name: "word", options: words, count: 1, last: true };
+  await answer(page, "GetTable", GetTableResponseSchema, {
+    gameInfo: { tableId: 1n, game: "words", status: TableStatus.PLAYING },
+    gameState: { stageId: "guessing", viewJson: JSON.stringify({ words }) },
+    gameDecision: { decisionId: 3n, prompt: { move: ["guess"], question } },
+  });
+  await page.goto("/#/table/1");
+
+  const cell = button(region(page, "View"), "Word mammoth");
+  await cell.waitFor();
+  const broken = await page.locator(".square .value").evaluateAll((values) =>
+    values.flatMap((value) => {
+      const range = document.createRange();
+      range.selectNodeContents(value);
+      const lines = [...range.getClientRects()];
+      const room = value.parentElement?.clientWidth ?? 0;
+      return lines.length === 1 && lines.every(({ width }) => width <= room) ? [] : value.textContent;
+    }),
+  );
+  assert.deepEqual(broken, []);
+  const [played] = await Promise.all([page.waitForRequest("**/PlayerTurn"), cell.click()]);
+  assert.ok(played.postDataBuffer()?.includes("mammoth"));
 });
 
 test("a view of many fields fits the table, and one who is asked with no reaction is offered none", async (t) => {

@@ -10,6 +10,8 @@ interface Settings {
   tableName?: string;
   stake?: bigint;
   private?: boolean;
+  /** In place of the long time for a turn. */
+  clock?: { bank: { seconds: bigint }; increment?: { seconds: bigint } };
   /** The players take the first slots, in order. Otherwise the server chooses. */
   inOrder?: boolean;
 }
@@ -20,7 +22,7 @@ export async function seat(
   { options = {}, bots = 0, inOrder, ...settings }: Settings,
 ): Promise<bigint> {
   const host = players[0] ?? assert.fail("a table needs a host");
-  const timing = { pace: {}, turnTime: { seconds: 3600n } };
+  const timing = { pace: {}, turnTime: settings.clock ? undefined : { seconds: 3600n } };
   const { table, inviteCode } = await host.lobby.createTable({
     ...settings,
     ...timing,

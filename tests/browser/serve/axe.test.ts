@@ -50,6 +50,8 @@ test("the screens of the lobby pass axe-core", async (t) => {
     ["new/hearts", button(page, "Create table")],
     [`table/${open}`, button(page, "Take a seat")],
     [`table/${await seat([ada], { game: "dice", slotCount: 4, bots: 1 })}`, button(page, "Copy")],
+    [`table/${await seat([bo], { game: "spades" })}`, button(page, "Take a seat")],
+    ["new/chess", page.getByLabel("Added each turn")],
     ["history", link(page, "Replay")],
     ["leaderboard/backgammon", page.locator(".rows, .empty")],
     ["account", button(page, "Register")],
@@ -71,7 +73,13 @@ test("the tables of every game, a result and a replay pass axe-core", async (t) 
   const page = await site.visit("", { player, script, viewport: PHONE });
   const lesson = { game: "hearts", options: { tutorial: true, max_hands: 1 }, bots: 3 };
   let tableId = 0n;
-  for (const settings of [{ game: "backgammon", bots: 1 }, { game: "dice", slotCount: 4, bots: 3 }, lesson]) {
+  for (const settings of [
+    { game: "backgammon", bots: 1 },
+    { game: "dice", slotCount: 4, bots: 3 },
+    { game: "spades", bots: 3 },
+    { game: "chess", bots: 1, clock: { bank: { seconds: 600n } } },
+    lesson,
+  ]) {
     ({ tableId } = await reach([player], settings, ({ prompt }) => prompt));
     await page.goto(`/#/table/${tableId}`);
     await page.getByRole("heading", { name: settings.game }).waitFor();
@@ -83,6 +91,17 @@ test("the tables of every game, a result and a replay pass axe-core", async (t) 
   await audit(page, region(page, "Result"));
   await link(page, "Replay").click();
   await audit(page, page.getByRole("slider"));
+});
+
+test("a setup's form, amounts and side moves pass axe-core", async (t) => {
+  const site = await Site.open(t, setting("TEST_STUDIO"));
+  const [ada, bo] = await site.pair();
+  const page = await site.visit("#/match/market", { player: ada, script, viewport: PHONE });
+  await page.getByLabel("Bring my own setup").check();
+  await audit(page, page.getByRole("textbox", { name: "Good" }));
+  await page.goto(`/#/table/${await seat([ada, bo], { game: "market", inOrder: true })}`);
+  for (const name of ["Discard", "Offer"]) await button(page, name).press("Enter");
+  await audit(page, page.getByRole("spinbutton"));
 });
 
 test("the generic page passes axe-core", async (t) => {

@@ -20,6 +20,8 @@ const GAMES = [
     settings: { game: "hearts", bots: 2, options: { tutorial: true } },
     parts: ".hand button, .tutor, .hint",
   },
+  { settings: { game: "spades", bots: 2 }, parts: ".hand button, .facts, .team" },
+  { settings: { game: "chess", clock: { bank: { seconds: 600n } } }, parts: ".square" },
   { settings: { game: "backgammon" }, parts: ".spot, .roll" },
   { settings: { game: "dice", slotCount: 8, bots: 6 }, parts: ".land, .report" },
 ];

@@ -29,6 +29,16 @@ export function nameAt(info: TableInfo, slot: number | undefined): string {
   return info.slots.find(({ slotIndex }) => slotIndex === slot)?.playerName ?? "A player";
 }
 
+/** Isolation marks keep a right-to-left name from reordering its sentence. */
+export function isolated(name: string): string {
+  return `\u2068${name}\u2069`;
+}
+
+/** "Ada, Bo, and Cy". */
+export function listed(names: string[]): string {
+  return new Intl.ListFormat("en").format(names);
+}
+
 /** A gain or a loss, as "+12" or "-3". */
 export function signed(change: number | bigint): string {
   return change.toLocaleString(undefined, { signDisplay: "exceptZero" });

@@ -1,5 +1,12 @@
-import { type Command, type Manner, type MovePort, unanswered } from "./command.ts";
-import type { GameDecision, Prompt } from "./gen/croupier/v1/table_pb.ts";
+import { equals } from "@bufbuild/protobuf";
+import { answersAlong, type Command, type Manner, type MovePort, unanswered } from "./command.ts";
+import { type GameDecision, type Prompt, PromptSchema } from "./gen/croupier/v1/table_pb.ts";
+import { newRequestId } from "./transport.ts";
+
+/** The decision id of a move that answers none. */
+const SIDE_MOVE = 0n;
+
+type Listener = (command: Command | undefined) => void;
 
 interface Draft {
   /** The prompts answered so far, then the open one. */
@@ -14,19 +21,23 @@ interface Draft {
  * another command, or losing the decision, ends the command in hand and drops the answers due to it.
  */
 export class CommandBuilder {
+  /** Builds side moves. It is apart from this builder, so that neither ends the other's command. */
+  readonly side: CommandBuilder | undefined;
   readonly #port: MovePort;
   readonly #tableId: bigint;
-  readonly #onChange: (command: Command | undefined) => void;
+  readonly #onChange: Listener;
   #decision: { id: bigint; first: Prompt; base: Prompt } | undefined;
   #draft: Draft | undefined;
   #manner: Manner = {};
   /** Whether the latest call to the server has led on to another prompt of the same command. */
   #ledOn = Promise.resolve(false);
 
-  constructor(port: MovePort, tableId: bigint, onChange: (command: Command | undefined) => void) {
+  /** With `onSideChange`, the player's side moves are built too: see `side`. */
+  constructor(port: MovePort, tableId: bigint, onChange: Listener, onSideChange?: Listener) {
     this.#port = port;
     this.#tableId = tableId;
     this.#onChange = onChange;
+    this.side = onSideChange && new CommandBuilder(port, tableId, onSideChange);
   }
 
   /**
@@ -34,17 +45,19 @@ export class CommandBuilder {
    * player, so that a board can show what may be picked; `cancel` returns there.
    */
   async offer(decision: GameDecision | undefined, usualVerb?: string, manner: Manner = {}): Promise<void> {
-    const first = decision?.decisionId ? decision.prompt : undefined;
-    if (first && decision?.decisionId === this.#decision?.id) return;
-    const open = decision && first && { id: decision.decisionId, first, base: unanswered(first, 0, manner) };
-    this.#decision = open;
-    this.#manner = manner;
-    this.#show(open && { trail: [open.base] });
-    const verbs = first?.move.length === 0 && !first.question?.last ? first.question?.options : undefined;
-    if (!open || !usualVerb || !verbs?.includes(usualVerb)) return;
-    await this.#attempt({ trail: [open.first] }, [usualVerb], async (move) => {
-      open.base = (await this.#build(move)) ?? open.first;
-      return { trail: [open.base] };
+    const { decisionId = SIDE_MOVE, prompt, sidePrompt } = decision ?? {};
+    const opening = [this.#open(decisionId, decisionId ? prompt : undefined, manner, usualVerb)];
+    if (this.side) opening.push(this.side.#open(SIDE_MOVE, sidePrompt, manner));
+    await Promise.all(opening);
+  }
+
+  /** Sends a whole move that answers no decision, such as one of a decision's `undoMoves`. It rejects if refused. */
+  async send(move: string[]): Promise<void> {
+    await this.#port.playerTurn({
+      tableId: this.#tableId,
+      move,
+      decisionId: SIDE_MOVE,
+      requestId: newRequestId(),
     });
   }
 
@@ -116,6 +129,29 @@ export class CommandBuilder {
     if (this.#decision && !this.#draft?.sent) this.#show({ trail: [this.#decision.base] });
   }
 
+  async #open(id: bigint, first: Prompt | undefined, manner: Manner, usualVerb?: string): Promise<void> {
+    const before = this.#decision?.id === id ? this.#decision : undefined;
+    if (first && before && equals(PromptSchema, first, before.first)) return;
+    // Somebody's side move has changed the options of the same decision. What the player has begun goes on.
+    const begun = before && !this.#draft?.sent ? (this.#draft?.trail.slice(1) ?? []) : [];
+    const open = first && { id, first, base: unanswered(first, 0, manner) };
+    this.#decision = open;
+    this.#manner = manner;
+    this.#show(open && { trail: [open.base, ...begun] });
+    const verbs = first?.move.length === 0 && !first.question?.last ? first.question?.options : undefined;
+    const latest = begun.at(-1);
+    if (open && latest) {
+      await this.#attempt({ trail: [open.base, ...begun] }, latest.move, async (move) => ({
+        trail: [open.base, ...begun.slice(0, -1), (await this.#build(move)) ?? latest],
+      }));
+    } else if (open && usualVerb && verbs?.includes(usualVerb)) {
+      await this.#attempt({ trail: [open.first] }, [usualVerb], async (move) => {
+        open.base = (await this.#build(move)) ?? open.first;
+        return { trail: [open.base] };
+      });
+    }
+  }
+
   #answer(draft: Draft, keys: string[]): Promise<void> {
     const prompt = draft.trail.at(-1);
     const move = [...(prompt?.move ?? []), ...keys];
@@ -137,12 +173,18 @@ export class CommandBuilder {
   }
 
   #advance(from: Draft, keys: string[], complete: boolean): Promise<void> {
-    const decisionId = this.#decision?.id ?? 0n;
+    const { id: decisionId = SIDE_MOVE } = this.#decision ?? {};
     return this.#attempt(from, keys, async (move, isCurrent) => {
       const next = complete ? undefined : await this.#build(move);
       if (next && (next.question || this.#isConfirmed(move))) return { trail: [...from.trail, next] };
       const whole = next?.move ?? move;
-      if (isCurrent()) await this.#port.playerTurn({ tableId: this.#tableId, move: whole, decisionId });
+      if (!isCurrent()) return from;
+      if (decisionId === SIDE_MOVE) {
+        await this.send(whole);
+        // No new decision need follow a side move, so the next one can begin at once.
+        return { trail: from.trail.slice(0, 1) };
+      }
+      await this.#port.playerTurn({ tableId: this.#tableId, move: whole, decisionId });
       return { trail: from.trail, sent: whole };
     });
   }
@@ -182,6 +224,7 @@ export class CommandBuilder {
     const { id: decisionId, first } = this.#decision;
     const canGoBack = !sent && (trail.length > 1 || chosen.length > 0);
     const { move, question } = prompt;
-    this.#onChange({ decisionId, first, move, question, chosen, sent, canGoBack, error });
+    const answers = answersAlong(trail);
+    this.#onChange({ decisionId, first, move, answers, question, chosen, sent, canGoBack, error });
   }
 }

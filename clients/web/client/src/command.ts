@@ -4,16 +4,24 @@ import { type Prompt, PromptSchema, type Question } from "./gen/croupier/v1/tabl
 /** The two calls that building a move needs. `Croupier.tables` is one. */
 export interface MovePort {
   buildMove(request: { tableId: bigint; move: string[] }): Promise<{ prompt?: Prompt }>;
-  playerTurn(request: { tableId: bigint; move: string[]; decisionId: bigint }): Promise<unknown>;
+  playerTurn(request: {
+    tableId: bigint;
+    move: string[];
+    decisionId: bigint;
+    requestId?: string;
+  }): Promise<unknown>;
 }
 
 /** A move in the making. Each change makes a new one. */
 export interface Command {
+  /** 0 for a side move. */
   decisionId: bigint;
   /** The decision's first prompt, from which any other command can start. */
   first: Prompt;
   /** The keys so far. */
   move: string[];
+  /** The keys after the verb as a player would read them, with labels where there are any. */
+  answers: string[];
   /** What is asked next. Unset when the move is complete, and waits for `confirm`. */
   question: Question | undefined;
   /** The options picked so far, of a question that takes several. */
@@ -34,6 +42,33 @@ export interface Manner {
   steps?: Record<string, string[]>;
   /** The verbs whose whole move waits for `confirm`. */
   confirmed?: string[];
+}
+
+/** What to show for one of a question's options, if the game has given it a label. */
+export function labelOf({ options, labels }: Question, key: string): string | undefined {
+  return labels[options.indexOf(key)];
+}
+
+/** The answer to a question with `amounts`, from an amount for each of its options. */
+export function amountsKey({ options }: Question, amounts: number[]): string {
+  return options.flatMap((option, at) => (amounts[at] ? `${option}:${amounts[at]}` : [])).join(",") || "none";
+}
+
+/** The keys after the verb at the end of a trail of prompts, as a player would read them. */
+export function answersAlong(trail: Prompt[]): string[] {
+  return (trail.at(-1)?.move ?? []).flatMap((key, at) => {
+    if (at === 0) return [];
+    const { question } =
+      trail.find(({ move, question }) => at < move.length + (question?.count ?? 0) && at >= move.length) ??
+      {};
+    // The label of an answer that the server gave is not known, and a bare number would say nothing.
+    if (!question) return /^\d+$/.test(key) ? [] : [key];
+    const shown = (option: string): string => labelOf(question, option) ?? option;
+    if (!question.amounts) return [shown(key)];
+    return key
+      .split(",")
+      .map((part) => part.replace(/^(.+):(\d+)$/, (_, option, amount) => `${amount} ${shown(option)}`));
+  });
 }
 
 /** Asks again the first question that the server has answered by itself, after the player's `given` keys. */

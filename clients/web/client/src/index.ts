@@ -1,5 +1,5 @@
 export { CommandBuilder } from "./builder.ts";
-export type { Command, Manner, MovePort } from "./command.ts";
+export { amountsKey, type Command, labelOf, type Manner, type MovePort } from "./command.ts";
 export { Croupier, type CroupierOptions } from "./croupier.ts";
 export { type Connection, Feed, type FeedOptions, type Follow, type Listener } from "./feed.ts";
 export { hasChatEnded } from "./followers.ts";

@@ -23,7 +23,7 @@ const promptAt = (move: string[]) => create(PromptSchema, { move, question: QUES
 const decision = (decisionId: bigint) => create(GameDecisionSchema, { decisionId, prompt: promptAt([]) });
 
 async function table(usualVerb?: string, manner?: Manner) {
-  const seen: { command?: Command; played: string[] } = { played: [] };
+  const seen: { command?: Command; side?: Command; played: string[] } = { played: [] };
   const builder = new CommandBuilder(
     {
       async buildMove({ move }) {
@@ -41,6 +41,9 @@ async function table(usualVerb?: string, manner?: Manner) {
     1n,
     (command) => {
       seen.command = command;
+    },
+    (command) => {
+      seen.side = command;
     },
   );
   await builder.offer(decision(7n), usualVerb, manner);
@@ -91,7 +94,7 @@ test("starting another command ends the one in hand before it is played", async 
 test("losing the decision ends the command before it is played", async () => {
   const { builder, seen } = await table();
   await Promise.all([builder.choose("rest"), builder.offer(create(GameDecisionSchema, { sleep: true }))]);
-  assert.deepEqual(seen, { played: [], command: undefined });
+  assert.deepEqual(seen, { played: [], command: undefined, side: undefined });
 });
 
 test("the same decision, sent again, keeps the answers", async () => {
@@ -157,4 +160,38 @@ test("a drag moves only the piece that it began on", async () => {
   assert.deepEqual(seen.played, []);
   await builder.put("a", "y");
   assert.deepEqual(seen.played, ["7: attack a y"]);
+});
+
+const withSideMoves = (decisionId: bigint, options: string[]) =>
+  create(GameDecisionSchema, {
+    ...decision(decisionId),
+    sidePrompt: create(PromptSchema, { question: { name: "verb", options, count: 1 } }),
+  });
+
+test("a side move answers no decision, leaves the turn's command alone, and can be made again", async () => {
+  const { builder, seen } = await table();
+  await builder.offer(withSideMoves(7n, ["attack"]));
+  await builder.choose("attack");
+  for (const key of ["attack", "a", "x", "attack", "b", "y"]) await builder.side?.choose(key);
+  assert.deepEqual(seen.played, ["0: attack a x", "0: attack b y"]);
+  assert.deepEqual([seen.command?.move, seen.side?.move], [["attack"], []]);
+});
+
+test("a side move that has been begun outlasts the turn and a change of its prompt, but not its end", async () => {
+  const { builder, seen } = await table();
+  await builder.offer(withSideMoves(7n, ["attack"]));
+  for (const key of ["attack", "a"]) await builder.side?.choose(key);
+  await builder.offer(withSideMoves(0n, ["attack", "rest"]));
+  assert.deepEqual([seen.command, seen.side?.move], [undefined, ["attack", "a"]]);
+  builder.side?.cancel();
+  assert.deepEqual(seen.side?.question?.options, ["attack", "rest"]);
+  await builder.offer(decision(8n));
+  assert.equal(seen.side, undefined);
+});
+
+test("a decision whose options have changed is asked afresh", async () => {
+  const { builder, seen } = await table();
+  const prompt = { question: { name: "verb", options: ["rest"], count: 1 } };
+  await builder.offer(create(GameDecisionSchema, { decisionId: 7n, prompt }));
+  assert.deepEqual(seen.command?.question?.options, ["rest"]);
 });

@@ -3,12 +3,17 @@ import { signal } from "@preact/signals";
 import { croupier } from "../server.ts";
 import type { GamePage } from "../table/scene.ts";
 import { backgammon } from "./backgammon/page.tsx";
+import { chess } from "./chess/page.tsx";
 import { dice } from "./dice/page.tsx";
 import { genericPage } from "./generic/page.tsx";
 import { hearts } from "./hearts/page.tsx";
+import { spades } from "./spades/page.tsx";
 
 /** Each page is given only its own game's JSON, which is what makes the cast sound. */
-const PAGES = new Map(Object.entries({ hearts, backgammon, dice })) as unknown as Map<string, GamePage>;
+const PAGES = new Map(Object.entries({ hearts, spades, chess, backgammon, dice })) as unknown as Map<
+  string,
+  GamePage
+>;
 
 export const games = signal<Game[]>([]);
 

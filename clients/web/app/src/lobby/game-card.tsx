@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { pageOf, usualSlots } from "../games/catalog.ts";
 import { Action } from "../ui/action.tsx";
 import { plural } from "../words.ts";
-import { optionsOf } from "./options.tsx";
+import { hasTutorial } from "./options.tsx";
 import { playBots } from "./seating.ts";
 
 export function GameCard({ game }: { game: Game }): VNode {
@@ -15,7 +15,7 @@ export function GameCard({ game }: { game: Game }): VNode {
     <section class="game-card" aria-label={title}>
       <div class="art felt">
         <Art />
-        {"tutorial" in optionsOf(game) && (
+        {hasTutorial(game) && (
           <Action class="small corner" run={() => playBots(game, { ...lesson, tutorial: true })}>
             Learn to play
           </Action>

@@ -1,7 +1,7 @@
 import { type TableInfo, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { games } from "../games/catalog.ts";
+import { gameNamed, games } from "../games/catalog.ts";
 import { type MyTable, mySlot, myTables } from "../my-tables.ts";
 import { go, tableLink } from "../route.ts";
 import { croupier } from "../server.ts";
@@ -10,6 +10,7 @@ import { Action } from "../ui/action.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { nameAt } from "../words.ts";
 import { GameCard } from "./game-card.tsx";
+import { teamsOf } from "./seat-fields.tsx";
 import { sitAt } from "./seating.ts";
 import { LiveRows, TableRow } from "./table-row.tsx";
 
@@ -90,6 +91,8 @@ function Listing({ title, status, empty }: { title: string; status: TableStatus;
 function PublicRow({ info }: { info: TableInfo }): VNode {
   const [waiting, seated] = [info.status === TableStatus.WAITING, mySlot(info) !== undefined];
   const link = tableLink(info.tableId);
+  // A player picks their team, or brings a setup, in the waiting room.
+  const hasChoices = teamsOf(info) || gameNamed(info.game)?.setupSchema;
   function watchAsGuest(event: MouseEvent): void {
     if (me.peek()) return;
     event.preventDefault();
@@ -101,13 +104,13 @@ function PublicRow({ info }: { info: TableInfo }): VNode {
   return (
     <TableRow info={info}>
       {waiting && <span class="tag">{`${info.slots.length} / ${info.slotCount}`}</span>}
-      {waiting && !seated ? (
+      {waiting && !seated && !hasChoices ? (
         <Action class="primary small" run={() => sitAt(info)}>
           Join
         </Action>
       ) : (
         <a class="button small" href={link} onClick={watchAsGuest}>
-          {seated ? "Open" : "Watch"}
+          {seated ? "Open" : waiting ? "Choose a seat" : "Watch"}
         </a>
       )}
     </TableRow>

@@ -17,6 +17,12 @@ import { plural } from "../words.ts";
 
 type Settings = MessageInitShape<typeof CreateTableRequestSchema>;
 
+/** Where a player wants to sit, and what they bring. The server chooses whatever is unset. */
+export interface SeatWish {
+  slotIndex?: number;
+  setupJson?: string;
+}
+
 /** Nobody waits for a player who is alone with bots, so their clock is long. */
 const ALONE = { private: true, turnTime: { seconds: 600n } };
 
@@ -24,9 +30,9 @@ const ALONE = { private: true, turnTime: { seconds: 600n } };
 let unfinished: { wish: string; requestId: string; tableId?: bigint } | undefined;
 
 /** Makes a table, seats the player and `bots` bots, and goes there. */
-export async function openTable(settings: Settings, bots = 0, slotIndex?: number): Promise<void> {
+export async function openTable(settings: Settings, bots = 0, seat: SeatWish = {}): Promise<void> {
   await ensureSignedIn();
-  const wish = JSON.stringify([myId.peek(), settings, slotIndex], (_, it) =>
+  const wish = JSON.stringify([myId.peek(), settings, seat], (_, it) =>
     typeof it === "bigint" ? `${it}` : it,
   );
   if (unfinished?.wish !== wish) {
@@ -42,7 +48,7 @@ export async function openTable(settings: Settings, bots = 0, slotIndex?: number
       requestId,
     });
     unfinished = { wish, requestId, tableId };
-    await join(tableId, inviteCode, slotIndex);
+    await join(tableId, inviteCode, seat);
     for (let bot = 0; bot < bots; bot++) {
       await croupier.lobby.addBot({ tableId, level: BotLevel.SIMPLE, requestId: `${requestId}/${bot}` });
     }
@@ -54,11 +60,11 @@ export async function openTable(settings: Settings, bots = 0, slotIndex?: number
   }
 }
 
-/** Takes the stake back from a half-made table. */
+/** Takes the stake back from a half-made table, and takes the table off the list. */
 async function abandon(): Promise<void> {
   const tableId = unfinished?.tableId;
   if (tableId) {
-    await croupier.lobby.leaveTable({ tableId }).catch((error: unknown) => {
+    await croupier.lobby.closeTable({ tableId }).catch((error: unknown) => {
       if (Refusal.is(error, "ERROR_UNAVAILABLE")) throw error;
     });
   }
@@ -68,13 +74,17 @@ async function abandon(): Promise<void> {
 export function playBots(game: Game, options: object = {}, slotIndex?: number): Promise<void> {
   const slotCount = usualSlots(game);
   const settings = { ...ALONE, game: game.game, slotCount, optionsJson: JSON.stringify(options) };
-  return openTable(settings, slotCount - 1, slotIndex);
+  return openTable(settings, slotCount - 1, { slotIndex });
 }
 
-export async function sitAt({ tableId, stake }: TableInfo, inviteCode = ""): Promise<void> {
+export async function sitAt(
+  { tableId, stake }: TableInfo,
+  inviteCode = "",
+  seat: SeatWish = {},
+): Promise<void> {
   await ensureSignedIn();
   if (!(await agreesToStake(stake))) return;
-  await join(tableId, inviteCode);
+  await join(tableId, inviteCode, seat);
   go(tableLink(tableId, inviteCode));
 }
 
@@ -83,8 +93,8 @@ export async function rematch({ tableId, stake }: TableInfo): Promise<void> {
 }
 
 /** A join that fails may have worked and lost its reply, or be the repeat of one that did. The table knows. */
-async function join(tableId: bigint, inviteCode: string, slotIndex?: number): Promise<void> {
-  await croupier.lobby.joinTable({ tableId, inviteCode, slotIndex }).catch(async (error: unknown) => {
+async function join(tableId: bigint, inviteCode: string, seat: SeatWish): Promise<void> {
+  await croupier.lobby.joinTable({ tableId, inviteCode, ...seat }).catch(async (error: unknown) => {
     if (!Refusal.is(error, "ERROR_UNAVAILABLE", "ERROR_JOINED_ALREADY")) throw error;
     const { gameInfo } = await croupier.tables.getTable({ tableId, inviteCode, spectate: true });
     if (!gameInfo || seatOf(gameInfo) === undefined) throw error;

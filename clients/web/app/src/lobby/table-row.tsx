@@ -1,8 +1,9 @@
-import type { Slot, TableInfo } from "@croupier/client";
+import { OnTimeout, type Slot, type TableInfo } from "@croupier/client";
 import type { ComponentChildren, VNode } from "preact";
 import { pageOf } from "../games/catalog.ts";
 import { useSteadyRows } from "../ui/steady-list.ts";
-import { plural, signed, span } from "../words.ts";
+import { plural, signed } from "../words.ts";
+import { timeControlOf } from "./clock-fields.tsx";
 
 export function titleOf(info: TableInfo): string {
   return info.tableName || pageOf(info.game).title;
@@ -14,7 +15,8 @@ export function termsOf(info: TableInfo): string {
   const terms = [
     info.tableName && page.title,
     page.length?.(JSON.parse(info.optionsJson || "{}")),
-    `${span(Number(info.turnTime?.seconds ?? 0))} a turn`,
+    timeControlOf(info),
+    info.onTimeout === OnTimeout.FORFEIT && "lose on time",
     info.rated && "rated",
   ];
   return terms.filter(Boolean).join(" · ");

@@ -1,4 +1,4 @@
-import { TableStatus } from "@croupier/client";
+import { OnTimeout, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
 import { soundOn, toggleSound } from "../chime.ts";
 import { pageOf } from "../games/catalog.ts";
@@ -9,6 +9,7 @@ import { Action } from "../ui/action.tsx";
 import { confirmed } from "../ui/confirm.tsx";
 import { plural } from "../words.ts";
 import type { Scene } from "./scene.ts";
+import { teammatesOf, teamsAt } from "./teams.tsx";
 
 /** Whether a slot has resigned or been eliminated. */
 export function isDone({ info, view }: Scene, slot: number | undefined): boolean {
@@ -36,7 +37,7 @@ export function TableActions({ scene }: { scene: Scene }): VNode | null {
   }
   return (
     <>
-      {!mine.sleep && (
+      {!mine.sleep && info.onTimeout !== OnTimeout.FORFEIT && (
         <Action class="small" run={leave}>
           Let the AI play
         </Action>
@@ -52,10 +53,11 @@ export function TableActions({ scene }: { scene: Scene }): VNode | null {
 }
 
 function costOfResigning(scene: Scene): string {
-  const { info, view } = scene;
+  const { info, view, seat } = scene;
   const { stake, slots } = info;
-  const place =
-    slots.length > 2 ? "You will finish below everybody who is still playing." : "You will lose the game.";
+  const who = teammatesOf(info, seat).length > 0 ? "Your whole team" : "You";
+  const sides = teamsAt(info).length || slots.length;
+  const place = `${who} will ${sides > 2 ? "finish below everybody who is still playing" : "lose the game"}.`;
   const rating = info.rated ? " It counts for your rating." : "";
   if (stake === 0n) return `${place}${rating}`;
   // Whoever is out already finishes lower still, and pays the one who resigns.

@@ -9,8 +9,9 @@ import { plural } from "../words.ts";
 
 const LEVELS = { Random: BotLevel.RANDOM, Simple: BotLevel.SIMPLE, Strong: BotLevel.STRONG };
 
-/** What only the host of a waiting table may do. */
-export function HostControls({ info: { tableId, game, stake, slots } }: { info: TableInfo }): VNode {
+/** What only the host of a waiting table may do. A bot takes the slot `slotIndex`, if that is set. */
+export function HostControls({ info, slotIndex }: { info: TableInfo; slotIndex?: number }): VNode {
+  const { tableId, game, stake, slots } = info;
   const mayStart = slots.length >= (gameNamed(game)?.minSlots ?? Number.POSITIVE_INFINITY);
   async function close(): Promise<void> {
     const text = `Nobody will play at it${stake > 0n ? ", and every stake goes back" : ""}.`;
@@ -22,13 +23,15 @@ export function HostControls({ info: { tableId, game, stake, slots } }: { info: 
     <>
       {stake === 0n && (
         <div class="buttons">
-          <span class="grow">Add a bot</span>
+          <span class="grow">
+            {slotIndex === undefined ? "Add a bot" : `A bot for seat ${slotIndex + 1}`}
+          </span>
           {Object.entries(LEVELS).map(([title, level]) => (
             <Action
               key={title}
               class="small"
               label={`Add a bot: ${title}`}
-              run={() => croupier.lobby.addBot({ tableId, level })}
+              run={() => croupier.lobby.addBot({ tableId, level, slotIndex })}
             >
               {title}
             </Action>

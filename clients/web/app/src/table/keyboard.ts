@@ -12,7 +12,7 @@ const all = (selector: string): HTMLElement[] => [...document.querySelectorAll<H
 export function onTableKey(builder: CommandBuilder): () => void {
   function listener(event: KeyboardEvent): void {
     const { key, target, altKey, metaKey } = event;
-    if ((target as Element).closest("input, dialog, [role=log]") || altKey || metaKey) return;
+    if ((target as Element).closest("input, select, dialog, [role=log]") || altKey || metaKey) return;
     if (key === "Escape") builder.cancel();
     if (key === "Backspace") builder.back();
     const next = targetOf(key, target as HTMLElement);

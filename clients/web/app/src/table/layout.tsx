@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { pageOf } from "../games/catalog.ts";
 import { Stake, termsOf, titleOf } from "../lobby/table-row.tsx";
+import { Download } from "./download.tsx";
 import { Log } from "./log.tsx";
 import type { Scene } from "./scene.ts";
 import { ScoreSheet } from "./score-sheet.tsx";
@@ -36,7 +37,10 @@ export function Layout({ scene, instead, overlay, tutor, bar, actions, chat }: L
           </h1>
           <small>{termsOf(scene.info)}</small> <Stake info={scene.info} />
         </div>
-        <div class="buttons">{actions}</div>
+        <div class="buttons">
+          {actions}
+          <Download scene={scene} />
+        </div>
         {help && (
           <details>
             <summary>How to play</summary>

@@ -11,7 +11,9 @@ import { Layout } from "./layout.tsx";
 import { TableModel } from "./model.ts";
 import { Result } from "./result.tsx";
 import type { Scene } from "./scene.ts";
+import { SideMoves } from "./side-moves.tsx";
 import { StatusBar } from "./status-bar.tsx";
+import { teammatesOf } from "./teams.tsx";
 import { WaitingRoom } from "./waiting-room.tsx";
 
 export function LiveTable({ tableId, invite }: { tableId: bigint; invite: string }): VNode {
@@ -42,9 +44,22 @@ export function LiveTable({ tableId, invite }: { tableId: bigint; invite: string
       }
       overlay={isOver(info) && <Result scene={scene} invite={invite} />}
       tutor={!mySlot(info)?.resigned && <Tutor scene={scene} />}
-      bar={<StatusBar scene={scene} decision={snapshot.decision} invite={invite} />}
+      bar={
+        <>
+          <StatusBar scene={scene} decision={snapshot.decision} invite={invite} />
+          {info.status === TableStatus.PLAYING && <SideMoves scene={scene} decision={snapshot.decision} />}
+        </>
+      }
       actions={<TableActions scene={scene} />}
-      chat={seat !== undefined && !hasChatEnded(info, snapshot.state) && <Chat tableId={tableId} />}
+      chat={
+        seat !== undefined &&
+        !hasChatEnded(info, snapshot.state) && (
+          <Chat
+            tableId={tableId}
+            hasTeam={info.status === TableStatus.PLAYING && teammatesOf(info, seat).length > 0}
+          />
+        )
+      }
     />
   );
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { pageOf } from "../games/catalog.ts";
-import { capitalize, nameAt } from "../words.ts";
+import { capitalize, isolated, nameAt, plural } from "../words.ts";
 import type { Happening, Scene } from "./scene.ts";
 
 /** The log draws all chat, but of other events only the latest, until the reader asks for more. */
@@ -12,13 +12,20 @@ const SEAT_NEWS: Record<string, string> = {
   player_left: "left",
   player_slept: "is away: the AI plays on",
   player_woke: "is back",
-  player_resigned: "resigned",
+  player_timed_out: "ran out of time",
+  takeback_asked: "asks to take a move back",
+  takeback_accepted: "allows the takeback",
+  takeback_declined: "calls off the takeback",
 };
 
-export function spoken(name: string, text: string): VNode {
+/** By the reason that the event gives. */
+const RESIGNATIONS: Record<string, string> = { timeout: "ran out of time", team: "is out with their team" };
+
+export function spoken(name: string, text: string, isToTeam = false): VNode {
   return (
     <span class="said">
-      <b dir="auto">{name}</b> <bdi>{text}</bdi>
+      <b dir="auto">{name}</b> {isToTeam && <small>to the team </small>}
+      <bdi>{text}</bdi>
     </span>
   );
 }
@@ -28,12 +35,17 @@ function lineOf(
   game: string,
   nameOf: (slot: number | undefined) => string,
 ): ComponentChildren {
-  // Isolation marks keep a right-to-left name from reordering its sentence.
-  const name = (slot: number | undefined): string => `\u2068${nameOf(slot)}\u2069`;
+  const name = (slot: number | undefined): string => isolated(nameOf(slot));
   const { type, slot, data } = event;
-  if (type === "said") return spoken(slot === undefined ? "Tutor" : nameOf(slot), String(data.text));
+  if (type === "said") {
+    // The chat of another team comes with no text.
+    const speaker = slot === undefined ? "Tutor" : nameOf(slot);
+    return data.text ? spoken(speaker, String(data.text), data.audience === "team") : undefined;
+  }
   if (type === "stage_changed" || (type === "player_slept" && data.reason === "resigned")) return undefined;
   if (type in SEAT_NEWS) return `${name(slot)} ${SEAT_NEWS[type]}`;
+  if (type === "player_resigned") return `${name(slot)} ${RESIGNATIONS[String(data.reason)] ?? "resigned"}`;
+  if (type === "moves_undone") return `${name(slot)} took back ${plural(Number(data.count), "move")}`;
   if (type === "moved") {
     // Unless the game announces it, a move shows its keys to the mover alone.
     return Array.isArray(data.move) ? `${name(slot)}: ${data.move.join(" ")}` : `${name(slot)} moved`;

@@ -14,6 +14,7 @@ import { seatOf } from "../my-tables.ts";
 import { croupier } from "../server.ts";
 import { notify } from "../ui/notices.tsx";
 import { nameAt } from "../words.ts";
+import { banksOf } from "./clock.tsx";
 import { keepDraft, restoreDraft } from "./draft.ts";
 import { spoken } from "./log.tsx";
 import { type Happening, happening, type Scene } from "./scene.ts";
@@ -25,6 +26,7 @@ interface Snapshot {
   decision: GameDecision | undefined;
   events: Happening[];
   deadline: number | undefined;
+  banks: Scene["banks"];
 }
 
 export function viewOf(state: GameState): unknown {
@@ -45,14 +47,22 @@ export class TableModel {
   readonly error = signal<unknown>(undefined);
   readonly #line = signal<Happening | undefined>(undefined);
   readonly #command = signal<Command | undefined>(undefined);
+  readonly #sideCommand = signal<Command | undefined>(undefined);
   readonly #builder: CommandBuilder;
   readonly #tableId: bigint;
 
   constructor(tableId: bigint) {
     this.#tableId = tableId;
-    this.#builder = new CommandBuilder(croupier.tables, tableId, (command) => {
-      this.#command.value = command;
-    });
+    this.#builder = new CommandBuilder(
+      croupier.tables,
+      tableId,
+      (command) => {
+        this.#command.value = command;
+      },
+      (command) => {
+        this.#sideCommand.value = command;
+      },
+    );
   }
 
   /** Follows the table from its first event, so that the log is whole. */
@@ -80,11 +90,27 @@ export class TableModel {
     };
   }
 
-  sceneOf({ info, state, view, events, deadline }: Snapshot): Scene {
+  sceneOf({ info, state, view, events, deadline, banks }: Snapshot): Scene {
     const speaker = this.#line.value?.slot;
-    const { stageId: stage, currentSlots } = state;
-    const input = { command: this.#command.value, builder: this.#builder };
-    return { info, stage, view, events, seat: seatOf(info), currentSlots, deadline, speaker, ...input };
+    const { stageId: stage, currentSlots, takeback } = state;
+    const input = {
+      command: this.#command.value,
+      sideCommand: this.#sideCommand.value,
+      builder: this.#builder,
+    };
+    return {
+      info,
+      stage,
+      view,
+      events,
+      seat: seatOf(info),
+      currentSlots,
+      deadline,
+      banks,
+      takeback,
+      speaker,
+      ...input,
+    };
   }
 
   async #apply(
@@ -101,10 +127,12 @@ export class TableModel {
       state === before?.state
         ? before.deadline
         : onLocalClock(decision?.deadline ?? state.deadline, state.serverTime);
-    this.snapshot.value = { info, state, view: viewOf(state), decision, events, deadline };
+    const banks = state === before?.state ? before.banks : banksOf(state);
+    this.snapshot.value = { info, state, view: viewOf(state), decision, events, deadline, banks };
 
     for (const event of arrived) {
-      if (event.type === "said" && event.fresh && event.slot !== undefined) this.#speak(info, event);
+      if (event.type === "said" && event.data.text && event.fresh && event.slot !== undefined)
+        this.#speak(info, event);
     }
     const page = pageOf(info.game);
     await this.#builder.offer(decision, page.usualVerb, page);
@@ -112,7 +140,7 @@ export class TableModel {
 
   #speak(info: TableInfo, line: Happening): void {
     const showMs = Number(line.data.show_ms);
-    const content = spoken(nameAt(info, line.slot), String(line.data.text));
+    const content = spoken(nameAt(info, line.slot), String(line.data.text), line.data.audience === "team");
     notify({ kind: "bubble", content }, showMs);
     this.#line.value = line;
     setTimeout(() => {

@@ -1,16 +1,10 @@
-import {
-  type Command,
-  type CommandBuilder,
-  type GameDecision,
-  type Question,
-  Refusal,
-} from "@croupier/client";
+import { type Command, type CommandBuilder, type GameDecision, Refusal } from "@croupier/client";
 import type { VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { pageOf } from "../games/catalog.ts";
-import { Form } from "../ui/action.tsx";
 import { useExplanation } from "../ui/failure.ts";
 import { humanize } from "../words.ts";
+import { Answers, Confirm, wording } from "./answers.tsx";
 import { onTableKey } from "./keyboard.ts";
 import type { Scene } from "./scene.ts";
 
@@ -26,7 +20,7 @@ export function PromptBar({ scene, command, builder, decision }: PromptProps): V
   // Before the paint, so that no key is lost once the bar shows.
   useLayoutEffect(() => onTableKey(builder), [builder]);
   const page = pageOf(scene.info.game);
-  const { first, move, question, chosen, error } = command;
+  const { first, move, question, error } = command;
   const onBoard = page.ask?.(command, scene.view);
   const title = (key: string): string => page.verbs?.[key] ?? humanize(key);
   const begun = move[0] ?? (onBoard ? command.sent?.[0] : undefined);
@@ -48,7 +42,7 @@ export function PromptBar({ scene, command, builder, decision }: PromptProps): V
           {refusal}
         </strong>
       ) : (
-        <strong role="status">{onBoard ?? wording(command, decision?.mayIgnore)}</strong>
+        <strong role="status">{onBoard ?? wording(command, page, decision?.mayIgnore)}</strong>
       )}
       <div class="buttons">
         {(hasSteps || command.canGoBack) && (
@@ -62,27 +56,8 @@ export function PromptBar({ scene, command, builder, decision }: PromptProps): V
             Back
           </button>
         )}
-        {question && !onBoard && (
-          <Answers
-            question={question}
-            chosen={chosen}
-            builder={builder}
-            title={move.length === 0 ? title : humanize}
-          />
-        )}
-        {needsConfirm && (
-          <button
-            type="button"
-            class="button primary"
-            data-confirm
-            disabled={chosen.length !== (question?.count ?? 0)}
-            onClick={() => builder.confirm()}
-          >
-            {question && question.count > 1
-              ? `${title(move[0] ?? "confirm")} (${chosen.length}/${question.count})`
-              : "Confirm"}
-          </button>
-        )}
+        {!onBoard && <Answers command={command} builder={builder} title={title} />}
+        {needsConfirm && <Confirm command={command} builder={builder} title={title} />}
         {verbs
           .filter((verb) => verb !== begun)
           .map((verb) => (
@@ -102,67 +77,5 @@ export function PromptBar({ scene, command, builder, decision }: PromptProps): V
         </p>
       )}
     </section>
-  );
-}
-
-function wording({ move, question }: Command, mayIgnore = false): string {
-  // A game whose reactions are secret asks those who have none too.
-  if (question?.options.length === 0 && !question.numbers) return "Others may react";
-  if (!question) return "Confirm your move, or go back";
-  if (move.length === 0) return mayIgnore ? "You may react" : "Your turn";
-  return `${humanize(move.join(" "))}: choose ${humanize(question.name).toLowerCase()}`;
-}
-
-interface AnswersProps {
-  question: Question;
-  chosen: string[];
-  builder: CommandBuilder;
-  title: (key: string) => string;
-}
-
-function Answers({
-  question: { name, options, count, numbers },
-  chosen,
-  builder,
-  title,
-}: AnswersProps): VNode {
-  if (numbers) {
-    const [min, max] = [`${numbers.min}`, `${numbers.max}`];
-    return (
-      <Form
-        key={`${name} ${min} ${max}`}
-        class="inline"
-        submit="Choose"
-        run={(field) => builder.choose(field("number"))}
-      >
-        <input
-          type="number"
-          name="number"
-          aria-label={humanize(name)}
-          min={min}
-          max={max}
-          defaultValue={min}
-          required
-          data-choice
-        />
-        <small>{`${min} to ${max}`}</small>
-      </Form>
-    );
-  }
-  return (
-    <>
-      {options.map((key) => (
-        <button
-          key={key}
-          type="button"
-          class={name === "verb" && key === options[0] ? "button primary" : "button"}
-          aria-pressed={count > 1 ? chosen.includes(key) : undefined}
-          data-choice={key}
-          onClick={() => builder.choose(key)}
-        >
-          {title(key)}
-        </button>
-      ))}
-    </>
   );
 }

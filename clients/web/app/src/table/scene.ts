@@ -1,4 +1,4 @@
-import type { Command, CommandBuilder, Event, Manner, TableInfo } from "@croupier/client";
+import type { Command, CommandBuilder, Event, Manner, TableInfo, Takeback } from "@croupier/client";
 import type { ComponentType } from "preact";
 
 /** An event with its JSON read. `E` is a game's own events, each as `{ type, data }`. */
@@ -26,6 +26,16 @@ export function latest<E extends { type: string }, T extends E["type"]>(
   return events.findLast((event): event is Extract<E, { type: T }> => types.includes(event.type as T));
 }
 
+/** What a player has left of their time for the whole game. */
+export interface TimeBank {
+  leftMs: number;
+  /** Set while it runs: when it will be empty, by `performance.now()`. */
+  deadline?: number;
+}
+
+/** Gives a slot's name, ready to be put in a sentence. */
+export type Namer = (slot: number | undefined) => string;
+
 /** All that a board draws, in a live game and in a replay alike. */
 export interface Scene<V = unknown, E = AnyEvent> {
   info: TableInfo;
@@ -38,10 +48,16 @@ export interface Scene<V = unknown, E = AnyEvent> {
   currentSlots: number[];
   /** When the turn clock ends, by `performance.now()`. */
   deadline?: number;
+  /** By slot, at a table whose clock has banks. */
+  banks?: TimeBank[];
+  /** Set while a player asks to take a move back. */
+  takeback?: Takeback;
   /** The slot whose line is on show. */
   speaker?: number;
   /** Set while the viewer has a decision. */
   command?: Command;
+  /** Set while the viewer has a side move, such as an offer. Its answers go to `builder.side`. */
+  sideCommand?: Command;
   builder?: CommandBuilder;
 }
 
@@ -59,6 +75,8 @@ export interface GamePage<V = unknown, E = AnyEvent, O = unknown> extends Manner
   slots?: number;
   /** Each slot's colour, which a player may choose against bots. */
   colours?: [name: string, css: string][];
+  /** The clock that the forms suggest, for a game that is usually played with banks. */
+  clock?: { bankSeconds: number; incrementSeconds: number };
   /** How long a game with these options lasts, such as "Match to 5". */
   length?(options: O): string | undefined;
   /** The verb that is chosen for the player whenever it is on offer. */
@@ -67,10 +85,18 @@ export interface GamePage<V = unknown, E = AnyEvent, O = unknown> extends Manner
   ask?(command: Command, view: V): string | undefined;
   /** Titles for verbs whose keys do not speak for themselves. */
   verbs?: Record<string, string>;
+  /** The wording of questions that are answered with buttons, by their names. */
+  questions?: Record<string, string>;
+  /** What stands open beside the turn, such as an offer. It is shown with the side moves. */
+  pending?(scene: Scene<V, E>, name: Namer): string | undefined;
   /** A line for the log; unset to leave the event out. */
-  tell(event: Happening<E>, name: (slot: number | undefined) => string): string | undefined;
+  tell(event: Happening<E>, name: Namer): string | undefined;
   /** The points by slot, if this event ends a hand or a game. It becomes a row of the score sheet. */
   points?(event: Happening<E>): number[] | undefined;
+  /** `points` are by team. */
+  scoredByTeam?: boolean;
+  /** A file that the viewer can save, such as a record of the game. */
+  download?: { title: string; extension: string; text(scene: Scene<V, E>): string };
   /** A slot's score, for the result. */
   score?(view: V, slot: number): string;
   /** How the game was won, for the result. */

@@ -2,17 +2,19 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { pageOf } from "../games/catalog.ts";
 import type { Scene } from "./scene.ts";
+import { namesOf, teamsAt } from "./teams.tsx";
 
 /** The points of each hand or game so far, for a game that has several. */
 export function ScoreSheet({ scene: { info, events } }: { scene: Scene }): VNode | null {
-  const { points } = pageOf(info.game);
+  const { points, scoredByTeam } = pageOf(info.game);
   const rows = useMemo(
     () => events.map((event) => points?.(event)).filter((row) => row !== undefined),
     [events],
   );
   if (rows.length === 0) return null;
-  const cells = (of: (slot: number) => number | undefined): VNode[] =>
-    info.slots.map(({ slotIndex }) => <td key={slotIndex}>{of(slotIndex)}</td>);
+  const columns = [...(scoredByTeam ? teamsAt(info) : info.slots.map((slot) => [slot])).entries()];
+  const cells = (of: (column: number) => number | undefined): VNode[] =>
+    columns.map(([column]) => <td key={column}>{of(column)}</td>);
   return (
     <details>
       <summary>Score sheet</summary>
@@ -20,9 +22,9 @@ export function ScoreSheet({ scene: { info, events } }: { scene: Scene }): VNode
         <thead>
           <tr>
             <td />
-            {info.slots.map(({ slotIndex, playerName }) => (
-              <th key={slotIndex} scope="col" dir="auto">
-                {playerName}
+            {columns.map(([column, players]) => (
+              <th key={column} scope="col">
+                {namesOf(players)}
               </th>
             ))}
           </tr>
@@ -31,14 +33,14 @@ export function ScoreSheet({ scene: { info, events } }: { scene: Scene }): VNode
           {[...rows.entries()].map(([at, row]) => (
             <tr key={at}>
               <th scope="row">{at + 1}</th>
-              {cells((slot) => row[slot])}
+              {cells((column) => row[column])}
             </tr>
           ))}
         </tbody>
         <tfoot>
           <tr>
             <th scope="row">Total</th>
-            {cells((slot) => rows.reduce((sum, row) => sum + (row[slot] ?? 0), 0))}
+            {cells((column) => rows.reduce((sum, row) => sum + (row[column] ?? 0), 0))}
           </tr>
         </tfoot>
       </table>

@@ -1,65 +1,47 @@
-import type { Slot } from "@croupier/client";
+import { OnTimeout, type Slot, type TableInfo } from "@croupier/client";
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { isOver } from "../my-tables.ts";
 import { Avatar } from "../ui/avatar.tsx";
-import { span } from "../words.ts";
+import { Clock } from "./clock.tsx";
 import type { Scene } from "./scene.ts";
+import { TeamBadge } from "./teams.tsx";
 
 interface SeatProps {
-  scene: Pick<Scene, "info" | "seat" | "currentSlots" | "deadline" | "speaker">;
+  scene: Pick<Scene, "info" | "seat" | "currentSlots" | "deadline" | "banks" | "speaker">;
   slot: number;
   class?: string;
   /** The game's figures for this player. */
   children?: ComponentChildren;
 }
 
-function noteOn({ playerId, resigned, sleep, present }: Slot, showPresence: boolean): string | undefined {
+function noteOn(
+  { playerId, resigned, sleep, present }: Slot,
+  { onTimeout }: TableInfo,
+  showPresence: boolean,
+): string | undefined {
   if (resigned) return "resigned";
-  if (sleep && playerId !== undefined) return "AI playing";
+  if (sleep && playerId !== undefined) return onTimeout === OnTimeout.FORFEIT ? "away" : "AI playing";
   return showPresence && playerId !== undefined && !present ? "offline" : undefined;
 }
 
-/** A player's plate: who they are, their clock, and whether they are speaking. */
+/** A player's plate: who they are, their team, their clock, and whether they are speaking. */
 export function Seat({ scene, slot, class: kind = "", children }: SeatProps): VNode | null {
-  const { info, seat, currentSlots, deadline, speaker } = scene;
+  const { info, seat, currentSlots, speaker } = scene;
   const player = info.slots.find(({ slotIndex }) => slotIndex === slot);
   if (!player) return null;
   const current = currentSlots.includes(slot);
-  const timed = current && deadline !== undefined && player.playerId !== undefined && !player.sleep;
-  const note = isOver(info) ? undefined : noteOn(player, slot !== seat);
+  const note = isOver(info) ? undefined : noteOn(player, info, slot !== seat);
   return (
     <div class={`seat ${kind} ${current ? "current" : ""}`} aria-current={current}>
       <Avatar player={player} />
+      <TeamBadge team={player.team} />
       <div class="grow">
         <bdi class="name">{player.playerName}</bdi>
         <small>{children}</small>
       </div>
       {note && <span class="note">{note}</span>}
-      {timed && <Clock deadline={deadline} turnMs={Number(info.turnTime?.seconds) * 1000} />}
+      <Clock scene={scene} player={player} />
       {speaker === slot && <span class="speaking" />}
     </div>
-  );
-}
-
-function Clock({ deadline, turnMs }: { deadline: number; turnMs: number }): VNode {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => tick(performance.now()), 250);
-    return () => clearInterval(timer);
-  }, []);
-  const leftMs = Math.max(0, deadline - performance.now());
-  const seconds = Math.ceil(leftMs / 1000);
-  const text =
-    seconds < 3600 ? `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}` : span(seconds);
-  return (
-    <span
-      class={seconds <= 10 ? "clock low" : "clock"}
-      role="timer"
-      aria-label={`${text} left`}
-      style={{ "--left": `${Math.min(100, (100 * leftMs) / turnMs)}%` }}
-    >
-      {text}
-    </span>
   );
 }

@@ -1,11 +1,11 @@
-import { type GameDecision, TableStatus } from "@croupier/client";
+import { type GameDecision, OnTimeout, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
 import { openTable, rematch } from "../lobby/seating.ts";
 import { isOver, mySlot } from "../my-tables.ts";
 import { tableLink } from "../route.ts";
 import { croupier } from "../server.ts";
 import { Action } from "../ui/action.tsx";
-import { nameAt } from "../words.ts";
+import { listed, nameAt } from "../words.ts";
 import { isDone } from "./actions.tsx";
 import { PromptBar } from "./prompt-bar.tsx";
 import type { Scene } from "./scene.ts";
@@ -27,7 +27,11 @@ export function StatusBar({ scene, decision, invite }: BarProps): VNode | null {
   if (mySlot(info)?.sleep) {
     return (
       <div class="bar asleep" role="status">
-        <strong>The AI is playing for you</strong>
+        <strong>
+          {info.onTimeout === OnTimeout.FORFEIT
+            ? "You have left, and your clock runs on"
+            : "The AI is playing for you"}
+        </strong>
         <Action class="primary" run={() => croupier.tables.wakeUp({ tableId: info.tableId })}>
           Take over
         </Action>
@@ -38,9 +42,7 @@ export function StatusBar({ scene, decision, invite }: BarProps): VNode | null {
   return (
     <div class="bar quiet">
       {seat === undefined && <span class="tag">Watching</span>}
-      <span>
-        {awaited.length > 0 ? `Waiting for ${new Intl.ListFormat("en").format(awaited)}` : "One moment…"}
-      </span>
+      <span>{awaited.length > 0 ? `Waiting for ${listed(awaited)}` : "One moment…"}</span>
       {decision?.hint && (
         <p class="hint" role="note">
           {decision.hint}
@@ -51,9 +53,19 @@ export function StatusBar({ scene, decision, invite }: BarProps): VNode | null {
 }
 
 function OutOfTheGame({ scene: { info, seat } }: { scene: Scene }): VNode {
-  const { game, tableName, slotCount, optionsJson, turnTime, pace, slots } = info;
+  const { game, tableName, slotCount, optionsJson, turnTime, clock, onTimeout, pace, slots } = info;
   const isAlone = slots.every(({ slotIndex, playerId }) => slotIndex === seat || playerId === undefined);
-  const settings = { game, tableName, slotCount, optionsJson, turnTime, pace, private: info.private };
+  const settings = {
+    game,
+    tableName,
+    slotCount,
+    optionsJson,
+    turnTime,
+    clock,
+    onTimeout,
+    pace,
+    private: info.private,
+  };
   return (
     <div class="bar">
       <strong role="status">
@@ -61,7 +73,7 @@ function OutOfTheGame({ scene: { info, seat } }: { scene: Scene }): VNode {
       </strong>
       <div class="buttons">
         {isAlone && (
-          <Action class="primary" run={() => openTable(settings, slotCount - 1, seat)}>
+          <Action class="primary" run={() => openTable(settings, slotCount - 1, { slotIndex: seat })}>
             Play again
           </Action>
         )}

@@ -18,19 +18,22 @@ interface SelectProps {
   /** Each value, with its title. */
   options: [value: string | number, title: string][];
   initial?: string | number;
+  note?: string;
+  onChange?: (value: string) => void;
 }
 
-export function Select({ label, name, options, initial }: SelectProps): VNode {
+export function Select({ label, name, options, initial, note, onChange }: SelectProps): VNode {
   return (
     <label class="field">
       <span>{label}</span>
-      <select name={name}>
+      <select name={name} onChange={({ currentTarget }) => onChange?.(currentTarget.value)}>
         {options.map(([value, title]) => (
           <option key={value} value={value} selected={value === initial}>
             {title}
           </option>
         ))}
       </select>
+      {note && <small>{note}</small>}
     </label>
   );
 }

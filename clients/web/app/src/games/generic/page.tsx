@@ -3,8 +3,7 @@ import type { VNode } from "preact";
 import type { GamePage, Scene } from "../../table/scene.ts";
 import { Seat } from "../../table/seat.tsx";
 import { humanize } from "../../words.ts";
-
-const NOTHING = "–";
+import { NOTHING, Value } from "./value.tsx";
 
 /** The page of a game that has none: its view laid out, its prompts as buttons, its events in the log. */
 export function genericPage(game: string): GamePage {
@@ -41,50 +40,11 @@ function Board({ scene }: { scene: Scene }): VNode {
           <Seat key={slotIndex} scene={scene} slot={slotIndex}>{`Slot ${slotIndex}`}</Seat>
         ))}
       </div>
-      <section class="panel" aria-label="View">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a large view */}
+      <section class="panel" aria-label="View" tabIndex={0}>
         <h2 class="label">{humanize(scene.stage)}</h2>
         <Value value={scene.view} scene={scene} />
       </section>
     </div>
-  );
-}
-
-function Value({ value, scene }: { value: unknown; scene: Scene }): VNode {
-  if (value === null || typeof value !== "object") return <span class="value">{String(value ?? "")}</span>;
-  if (Array.isArray(value)) {
-    // Nine, sixteen or sixty-four plain values are most likely a square board, and positions its cells.
-    const side = Math.sqrt(value.length);
-    const square =
-      side >= 3 && Number.isInteger(side) && value.every((item) => !item || typeof item !== "object");
-    const { name = "", options = [] } = scene.command?.question ?? {};
-    const cells = square && options.every((key) => key in value) ? options : [];
-    return (
-      <ol class={square ? "square" : undefined} style={{ "--side": `${side}` }}>
-        {[...value.entries()].map(([position, item]) => (
-          <li key={position} data-position={position}>
-            <Value value={item} scene={scene} />
-            {cells.includes(`${position}`) && (
-              <button
-                type="button"
-                aria-label={`${humanize(name)} ${position}`}
-                onClick={() => scene.builder?.choose(`${position}`)}
-              />
-            )}
-          </li>
-        ))}
-      </ol>
-    );
-  }
-  return (
-    <dl>
-      {Object.entries(value).map(([key, item]) => (
-        <div key={key}>
-          <dt>{humanize(key)}</dt>
-          <dd>
-            <Value value={item ?? NOTHING} scene={scene} />
-          </dd>
-        </div>
-      ))}
-    </dl>
   );
 }

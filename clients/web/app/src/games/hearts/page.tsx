@@ -1,10 +1,9 @@
 import "./hearts.css";
 import type { Event, Options, View } from "@croupier/client/games/hearts";
-import type { VNode } from "preact";
 import type { GamePage } from "../../table/scene.ts";
 import { plural } from "../../words.ts";
+import { cardSign, Fan } from "../cards/card.tsx";
 import { Board, lengthOf } from "./board.tsx";
-import { CardShape, cardSign } from "./card.tsx";
 
 const DIRECTIONS = { left: "to the left", right: "to the right", across: "across", none: "" };
 
@@ -12,7 +11,7 @@ export const hearts: GamePage<View, Event, Options> = {
   title: "Hearts",
   blurb: "Duck the hearts and dodge the queen of spades, or take them all and shoot the moon.",
   help: "Follow the suit that was led if you can; its highest card takes the trick. Each heart that you take costs a point, and the queen of spades 13. Take all 26 and everyone else gets them instead. The lowest score wins.",
-  Art,
+  Art: () => <Fan cards={["2C", "TH", "QS", "KH", "AH"]} />,
   Board,
   lesson: { max_hands: 1 },
   length: lengthOf,
@@ -35,15 +34,3 @@ export const hearts: GamePage<View, Event, Options> = {
   points: ({ type, data }) => (type === "hand_scored" ? data.points : undefined),
   score: (view, slot) => plural(view.scores[slot] ?? 0, "point"),
 };
-
-function Art(): VNode {
-  return (
-    <svg viewBox="-150 -92 300 184" aria-hidden="true">
-      {["2C", "TH", "QS", "KH", "AH"].map((card, place) => (
-        <g key={card} class="fanned" transform={`rotate(${(place - 2) * 11} 0 190)`}>
-          <CardShape card={card} />
-        </g>
-      ))}
-    </svg>
-  );
-}

@@ -4,7 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { TableInfo, TableStatus } from "./table_pb.ts";
+import type { Clock, OnTimeout, TableInfo, TableStatus } from "./table_pb.ts";
 import { file_croupier_v1_table } from "./table_pb.ts";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file croupier/v1/lobby.proto.
  */
 export const file_croupier_v1_lobby: GenFile = /*@__PURE__*/
-  fileDesc("Chdjcm91cGllci92MS9sb2JieS5wcm90bxILY3JvdXBpZXIudjEiuAEKBlBsYXllchIRCglwbGF5ZXJfaWQYASABKAMSEwoLcGxheWVyX25hbWUYAiABKAkSDQoFYWJvdXQYAyABKAkSDQoFY2hpcHMYBCABKAMSEgoKcmVnaXN0ZXJlZBgFIAEoCBIkCgdyYXRpbmdzGAYgAygLMhMuY3JvdXBpZXIudjEuUmF0aW5nEi4KDGFjaGlldmVtZW50cxgHIAMoCzIYLmNyb3VwaWVyLnYxLkFjaGlldmVtZW50IjwKBlJhdGluZxIMCgRnYW1lGAEgASgJEg4KBnJhdGluZxgCIAEoAxIUCgxnYW1lc19wbGF5ZWQYAyABKA0iWgoLQWNoaWV2ZW1lbnQSDAoEZ2FtZRgBIAEoCRITCgthY2hpZXZlbWVudBgCIAEoCRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJvCgdTZXNzaW9uEg4KBnRpY2tldBgBIAEoCRIjCgZwbGF5ZXIYAiABKAsyEy5jcm91cGllci52MS5QbGF5ZXISLwoLZXhwaXJlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIn0KBEdhbWUSDAoEZ2FtZRgBIAEoCRIRCgltaW5fc2xvdHMYAiABKA0SEQoJbWF4X3Nsb3RzGAMgASgNEhYKDm9wdGlvbnNfc2NoZW1hGAQgASgJEhMKC3ZpZXdfc2NoZW1hGAUgASgJEhQKDGV2ZW50X3NjaGVtYRgGIAEoCSIrChRTaWduSW5Bc0d1ZXN0UmVxdWVzdBITCgtwbGF5ZXJfbmFtZRgBIAEoCSI+ChVTaWduSW5Bc0d1ZXN0UmVzcG9uc2USJQoHc2Vzc2lvbhgBIAEoCzIULmNyb3VwaWVyLnYxLlNlc3Npb24iOAoPUmVnaXN0ZXJSZXF1ZXN0EhMKC3BsYXllcl9uYW1lGAEgASgJEhAKCHBhc3N3b3JkGAIgASgJIjkKEFJlZ2lzdGVyUmVzcG9uc2USJQoHc2Vzc2lvbhgBIAEoCzIULmNyb3VwaWVyLnYxLlNlc3Npb24iNgoNU2lnbkluUmVxdWVzdBITCgtwbGF5ZXJfbmFtZRgBIAEoCRIQCghwYXNzd29yZBgCIAEoCSI3Cg5TaWduSW5SZXNwb25zZRIlCgdzZXNzaW9uGAEgASgLMhQuY3JvdXBpZXIudjEuU2Vzc2lvbiInChZTaWduSW5XaXRoVG9rZW5SZXF1ZXN0Eg0KBXRva2VuGAEgASgJIkAKF1NpZ25JbldpdGhUb2tlblJlc3BvbnNlEiUKB3Nlc3Npb24YASABKAsyFC5jcm91cGllci52MS5TZXNzaW9uIhAKDlNpZ25PdXRSZXF1ZXN0IhEKD1NpZ25PdXRSZXNwb25zZSI4ChBHZXRQbGF5ZXJSZXF1ZXN0EhYKCXBsYXllcl9pZBgBIAEoA0gAiAEBQgwKCl9wbGF5ZXJfaWQiOAoRR2V0UGxheWVyUmVzcG9uc2USIwoGcGxheWVyGAEgASgLMhMuY3JvdXBpZXIudjEuUGxheWVyIl0KE1VwZGF0ZVBsYXllclJlcXVlc3QSGAoLcGxheWVyX25hbWUYASABKAlIAIgBARISCgVhYm91dBgCIAEoCUgBiAEBQg4KDF9wbGF5ZXJfbmFtZUIICgZfYWJvdXQiOwoUVXBkYXRlUGxheWVyUmVzcG9uc2USIwoGcGxheWVyGAEgASgLMhMuY3JvdXBpZXIudjEuUGxheWVyIhIKEExpc3RHYW1lc1JlcXVlc3QiNQoRTGlzdEdhbWVzUmVzcG9uc2USIAoFZ2FtZXMYASADKAsyES5jcm91cGllci52MS5HYW1lIpABChBHZXRUYWJsZXNSZXF1ZXN0EgwKBGdhbWUYASABKAkSKAoGc3RhdHVzGAIgASgOMhguY3JvdXBpZXIudjEuVGFibGVTdGF0dXMSDAoEbWluZRgDIAEoCBIRCglwYWdlX3NpemUYBCABKA0SEgoKcGFnZV90b2tlbhgFIAEoCRIPCgdteV90dXJuGAYgASgIIlQKEUdldFRhYmxlc1Jlc3BvbnNlEiYKBnRhYmxlcxgBIAMoCzIWLmNyb3VwaWVyLnYxLlRhYmxlSW5mbxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki6wEKEkNyZWF0ZVRhYmxlUmVxdWVzdBIMCgRnYW1lGAEgASgJEhIKCnRhYmxlX25hbWUYAiABKAkSEgoKc2xvdF9jb3VudBgDIAEoDRIUCgxvcHRpb25zX2pzb24YBCABKAkSLAoJdHVybl90aW1lGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEicKBHBhY2UYBiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEgoKcmVxdWVzdF9pZBgHIAEoCRIPCgdwcml2YXRlGAggASgIEg0KBXN0YWtlGAkgASgDIlEKE0NyZWF0ZVRhYmxlUmVzcG9uc2USJQoFdGFibGUYASABKAsyFi5jcm91cGllci52MS5UYWJsZUluZm8SEwoLaW52aXRlX2NvZGUYAiABKAkiYQoQSm9pblRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxITCgtpbnZpdGVfY29kZRgCIAEoCRIXCgpzbG90X2luZGV4GAMgASgNSACIAQFCDQoLX3Nsb3RfaW5kZXgiJwoRSm9pblRhYmxlUmVzcG9uc2USEgoKc2xvdF9pbmRleBgBIAEoDSIlChFMZWF2ZVRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAyIUChJMZWF2ZVRhYmxlUmVzcG9uc2UiJQoRU3RhcnRUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMiFAoSU3RhcnRUYWJsZVJlc3BvbnNlIiUKEUNsb3NlVGFibGVSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDIhQKEkNsb3NlVGFibGVSZXNwb25zZSKDAQoNQWRkQm90UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxIkCgVsZXZlbBgCIAEoDjIVLmNyb3VwaWVyLnYxLkJvdExldmVsEhIKCnJlcXVlc3RfaWQYAyABKAkSFwoKc2xvdF9pbmRleBgEIAEoDUgAiAEBQg0KC19zbG90X2luZGV4IiQKDkFkZEJvdFJlc3BvbnNlEhIKCnNsb3RfaW5kZXgYASABKA0idwoQRmluZE1hdGNoUmVxdWVzdBIMCgRnYW1lGAEgASgJEhIKCnNsb3RfY291bnQYAiABKA0SLQoKZmlsbF9hZnRlchgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpyZXF1ZXN0X2lkGAQgASgJIjcKEUZpbmRNYXRjaFJlc3BvbnNlEhUKCHRhYmxlX2lkGAEgASgDSACIAQFCCwoJX3RhYmxlX2lkIiIKDlJlbWF0Y2hSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDIiMKD1JlbWF0Y2hSZXNwb25zZRIQCgh0YWJsZV9pZBgBIAEoAyJMChVHZXRMZWFkZXJib2FyZFJlcXVlc3QSDAoEZ2FtZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCSJbChZHZXRMZWFkZXJib2FyZFJlc3BvbnNlEigKCXN0YW5kaW5ncxgBIAMoCzIVLmNyb3VwaWVyLnYxLlN0YW5kaW5nEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJ5CghTdGFuZGluZxIMCgRyYW5rGAEgASgEEhEKCXBsYXllcl9pZBgCIAEoAxITCgtwbGF5ZXJfbmFtZRgDIAEoCRISCgpyZWdpc3RlcmVkGAQgASgIEiMKBnJhdGluZxgFIAEoCzITLmNyb3VwaWVyLnYxLlJhdGluZypnCghCb3RMZXZlbBIZChVCT1RfTEVWRUxfVU5TUEVDSUZJRUQQABIUChBCT1RfTEVWRUxfUkFORE9NEAESFAoQQk9UX0xFVkVMX1NJTVBMRRACEhQKEEJPVF9MRVZFTF9TVFJPTkcQAzKMCwoMTG9iYnlTZXJ2aWNlElYKDVNpZ25JbkFzR3Vlc3QSIS5jcm91cGllci52MS5TaWduSW5Bc0d1ZXN0UmVxdWVzdBoiLmNyb3VwaWVyLnYxLlNpZ25JbkFzR3Vlc3RSZXNwb25zZRJHCghSZWdpc3RlchIcLmNyb3VwaWVyLnYxLlJlZ2lzdGVyUmVxdWVzdBodLmNyb3VwaWVyLnYxLlJlZ2lzdGVyUmVzcG9uc2USQQoGU2lnbkluEhouY3JvdXBpZXIudjEuU2lnbkluUmVxdWVzdBobLmNyb3VwaWVyLnYxLlNpZ25JblJlc3BvbnNlElwKD1NpZ25JbldpdGhUb2tlbhIjLmNyb3VwaWVyLnYxLlNpZ25JbldpdGhUb2tlblJlcXVlc3QaJC5jcm91cGllci52MS5TaWduSW5XaXRoVG9rZW5SZXNwb25zZRJECgdTaWduT3V0EhsuY3JvdXBpZXIudjEuU2lnbk91dFJlcXVlc3QaHC5jcm91cGllci52MS5TaWduT3V0UmVzcG9uc2USSgoJR2V0UGxheWVyEh0uY3JvdXBpZXIudjEuR2V0UGxheWVyUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkdldFBsYXllclJlc3BvbnNlElMKDFVwZGF0ZVBsYXllchIgLmNyb3VwaWVyLnYxLlVwZGF0ZVBsYXllclJlcXVlc3QaIS5jcm91cGllci52MS5VcGRhdGVQbGF5ZXJSZXNwb25zZRJKCglMaXN0R2FtZXMSHS5jcm91cGllci52MS5MaXN0R2FtZXNSZXF1ZXN0Gh4uY3JvdXBpZXIudjEuTGlzdEdhbWVzUmVzcG9uc2USSgoJR2V0VGFibGVzEh0uY3JvdXBpZXIudjEuR2V0VGFibGVzUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkdldFRhYmxlc1Jlc3BvbnNlElAKC0NyZWF0ZVRhYmxlEh8uY3JvdXBpZXIudjEuQ3JlYXRlVGFibGVSZXF1ZXN0GiAuY3JvdXBpZXIudjEuQ3JlYXRlVGFibGVSZXNwb25zZRJKCglKb2luVGFibGUSHS5jcm91cGllci52MS5Kb2luVGFibGVSZXF1ZXN0Gh4uY3JvdXBpZXIudjEuSm9pblRhYmxlUmVzcG9uc2USTQoKTGVhdmVUYWJsZRIeLmNyb3VwaWVyLnYxLkxlYXZlVGFibGVSZXF1ZXN0Gh8uY3JvdXBpZXIudjEuTGVhdmVUYWJsZVJlc3BvbnNlEkEKBkFkZEJvdBIaLmNyb3VwaWVyLnYxLkFkZEJvdFJlcXVlc3QaGy5jcm91cGllci52MS5BZGRCb3RSZXNwb25zZRJNCgpTdGFydFRhYmxlEh4uY3JvdXBpZXIudjEuU3RhcnRUYWJsZVJlcXVlc3QaHy5jcm91cGllci52MS5TdGFydFRhYmxlUmVzcG9uc2USTQoKQ2xvc2VUYWJsZRIeLmNyb3VwaWVyLnYxLkNsb3NlVGFibGVSZXF1ZXN0Gh8uY3JvdXBpZXIudjEuQ2xvc2VUYWJsZVJlc3BvbnNlEkwKCUZpbmRNYXRjaBIdLmNyb3VwaWVyLnYxLkZpbmRNYXRjaFJlcXVlc3QaHi5jcm91cGllci52MS5GaW5kTWF0Y2hSZXNwb25zZTABEkQKB1JlbWF0Y2gSGy5jcm91cGllci52MS5SZW1hdGNoUmVxdWVzdBocLmNyb3VwaWVyLnYxLlJlbWF0Y2hSZXNwb25zZRJZCg5HZXRMZWFkZXJib2FyZBIiLmNyb3VwaWVyLnYxLkdldExlYWRlcmJvYXJkUmVxdWVzdBojLmNyb3VwaWVyLnYxLkdldExlYWRlcmJvYXJkUmVzcG9uc2ViBnByb3RvMw", [file_croupier_v1_table, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("Chdjcm91cGllci92MS9sb2JieS5wcm90bxILY3JvdXBpZXIudjEiuAEKBlBsYXllchIRCglwbGF5ZXJfaWQYASABKAMSEwoLcGxheWVyX25hbWUYAiABKAkSDQoFYWJvdXQYAyABKAkSDQoFY2hpcHMYBCABKAMSEgoKcmVnaXN0ZXJlZBgFIAEoCBIkCgdyYXRpbmdzGAYgAygLMhMuY3JvdXBpZXIudjEuUmF0aW5nEi4KDGFjaGlldmVtZW50cxgHIAMoCzIYLmNyb3VwaWVyLnYxLkFjaGlldmVtZW50IjwKBlJhdGluZxIMCgRnYW1lGAEgASgJEg4KBnJhdGluZxgCIAEoAxIUCgxnYW1lc19wbGF5ZWQYAyABKA0iWgoLQWNoaWV2ZW1lbnQSDAoEZ2FtZRgBIAEoCRITCgthY2hpZXZlbWVudBgCIAEoCRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJvCgdTZXNzaW9uEg4KBnRpY2tldBgBIAEoCRIjCgZwbGF5ZXIYAiABKAsyEy5jcm91cGllci52MS5QbGF5ZXISLwoLZXhwaXJlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIvABCgRHYW1lEgwKBGdhbWUYASABKAkSEQoJbWluX3Nsb3RzGAIgASgNEhEKCW1heF9zbG90cxgDIAEoDRIWCg5vcHRpb25zX3NjaGVtYRgEIAEoCRITCgt2aWV3X3NjaGVtYRgFIAEoCRIUCgxldmVudF9zY2hlbWEYBiABKAkSFAoMc2V0dXBfc2NoZW1hGAcgASgJEiEKBXRlYW1zGAggAygLMhIuY3JvdXBpZXIudjEuVGVhbXMSKgoKb25fdGltZW91dBgJIAEoDjIWLmNyb3VwaWVyLnYxLk9uVGltZW91dBIMCgR1bmRvGAogASgIIioKBVRlYW1zEhIKCnNsb3RfY291bnQYASABKA0SDQoFdGVhbXMYAiADKA0iKwoUU2lnbkluQXNHdWVzdFJlcXVlc3QSEwoLcGxheWVyX25hbWUYASABKAkiPgoVU2lnbkluQXNHdWVzdFJlc3BvbnNlEiUKB3Nlc3Npb24YASABKAsyFC5jcm91cGllci52MS5TZXNzaW9uIjgKD1JlZ2lzdGVyUmVxdWVzdBITCgtwbGF5ZXJfbmFtZRgBIAEoCRIQCghwYXNzd29yZBgCIAEoCSI5ChBSZWdpc3RlclJlc3BvbnNlEiUKB3Nlc3Npb24YASABKAsyFC5jcm91cGllci52MS5TZXNzaW9uIjYKDVNpZ25JblJlcXVlc3QSEwoLcGxheWVyX25hbWUYASABKAkSEAoIcGFzc3dvcmQYAiABKAkiNwoOU2lnbkluUmVzcG9uc2USJQoHc2Vzc2lvbhgBIAEoCzIULmNyb3VwaWVyLnYxLlNlc3Npb24iJwoWU2lnbkluV2l0aFRva2VuUmVxdWVzdBINCgV0b2tlbhgBIAEoCSJAChdTaWduSW5XaXRoVG9rZW5SZXNwb25zZRIlCgdzZXNzaW9uGAEgASgLMhQuY3JvdXBpZXIudjEuU2Vzc2lvbiIQCg5TaWduT3V0UmVxdWVzdCIRCg9TaWduT3V0UmVzcG9uc2UiOAoQR2V0UGxheWVyUmVxdWVzdBIWCglwbGF5ZXJfaWQYASABKANIAIgBAUIMCgpfcGxheWVyX2lkIjgKEUdldFBsYXllclJlc3BvbnNlEiMKBnBsYXllchgBIAEoCzITLmNyb3VwaWVyLnYxLlBsYXllciJdChNVcGRhdGVQbGF5ZXJSZXF1ZXN0EhgKC3BsYXllcl9uYW1lGAEgASgJSACIAQESEgoFYWJvdXQYAiABKAlIAYgBAUIOCgxfcGxheWVyX25hbWVCCAoGX2Fib3V0IjsKFFVwZGF0ZVBsYXllclJlc3BvbnNlEiMKBnBsYXllchgBIAEoCzITLmNyb3VwaWVyLnYxLlBsYXllciI/ChVDaGFuZ2VQYXNzd29yZFJlcXVlc3QSEAoIcGFzc3dvcmQYASABKAkSFAoMbmV3X3Bhc3N3b3JkGAIgASgJIhgKFkNoYW5nZVBhc3N3b3JkUmVzcG9uc2UiKQoTRXhwb3J0UGxheWVyUmVxdWVzdBISCgpwYWdlX3Rva2VuGAEgASgJIlYKFEV4cG9ydFBsYXllclJlc3BvbnNlEiUKBGRhdGEYASABKAsyFy5jcm91cGllci52MS5QbGF5ZXJEYXRhEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLpAQoKUGxheWVyRGF0YRIjCgZwbGF5ZXIYASABKAsyEy5jcm91cGllci52MS5QbGF5ZXISLwoLY3JlYXRlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB3N1YmplY3QYAyABKAkSEwoLYmxvY2tlZF9pZHMYBCADKAMSJAoHcmVwb3J0cxgFIAMoCzITLmNyb3VwaWVyLnYxLlJlcG9ydBIoCgZ0YWJsZXMYBiADKAsyGC5jcm91cGllci52MS5QbGF5ZWRUYWJsZRIPCgdhZGRyZXNzGAcgASgJIlkKC1BsYXllZFRhYmxlEiUKBXRhYmxlGAEgASgLMhYuY3JvdXBpZXIudjEuVGFibGVJbmZvEiMKBGNoYXQYAiADKAsyFS5jcm91cGllci52MS5DaGF0TGluZSJXCghDaGF0TGluZRITCgtldmVudF9pbmRleBgBIAEoBBIMCgR0ZXh0GAIgASgJEigKBHRpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIicKE0RlbGV0ZVBsYXllclJlcXVlc3QSEAoIcGFzc3dvcmQYASABKAkiFgoURGVsZXRlUGxheWVyUmVzcG9uc2UiOAoSQmxvY2tQbGF5ZXJSZXF1ZXN0EhEKCXBsYXllcl9pZBgBIAEoAxIPCgdibG9ja2VkGAIgASgIIhUKE0Jsb2NrUGxheWVyUmVzcG9uc2UiGwoZTGlzdEJsb2NrZWRQbGF5ZXJzUmVxdWVzdCJCChpMaXN0QmxvY2tlZFBsYXllcnNSZXNwb25zZRIkCgdwbGF5ZXJzGAEgAygLMhMuY3JvdXBpZXIudjEuUGxheWVyIkoKE1JlcG9ydFBsYXllclJlcXVlc3QSEQoJcGxheWVyX2lkGAEgASgDEhAKCHRhYmxlX2lkGAIgASgDEg4KBnJlYXNvbhgDIAEoCSIpChRSZXBvcnRQbGF5ZXJSZXNwb25zZRIRCglyZXBvcnRfaWQYASABKAMiwwIKBlJlcG9ydBIRCglyZXBvcnRfaWQYASABKAMSEwoLcmVwb3J0ZXJfaWQYAiABKAMSFQoNcmVwb3J0ZXJfbmFtZRgDIAEoCRIRCglwbGF5ZXJfaWQYBCABKAMSEwoLcGxheWVyX25hbWUYBSABKAkSFQoIdGFibGVfaWQYBiABKANIAIgBARIOCgZyZWFzb24YByABKAkSJwoIZXZpZGVuY2UYCCADKAsyFS5jcm91cGllci52MS5DaGF0TGluZRIvCgtjcmVhdGVfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXNvbHV0aW9uGAsgASgJQgsKCV90YWJsZV9pZCISChBMaXN0R2FtZXNSZXF1ZXN0IjUKEUxpc3RHYW1lc1Jlc3BvbnNlEiAKBWdhbWVzGAEgAygLMhEuY3JvdXBpZXIudjEuR2FtZSKQAQoQR2V0VGFibGVzUmVxdWVzdBIMCgRnYW1lGAEgASgJEigKBnN0YXR1cxgCIAEoDjIYLmNyb3VwaWVyLnYxLlRhYmxlU3RhdHVzEgwKBG1pbmUYAyABKAgSEQoJcGFnZV9zaXplGAQgASgNEhIKCnBhZ2VfdG9rZW4YBSABKAkSDwoHbXlfdHVybhgGIAEoCCJUChFHZXRUYWJsZXNSZXNwb25zZRImCgZ0YWJsZXMYASADKAsyFi5jcm91cGllci52MS5UYWJsZUluZm8SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIroCChJDcmVhdGVUYWJsZVJlcXVlc3QSDAoEZ2FtZRgBIAEoCRISCgp0YWJsZV9uYW1lGAIgASgJEhIKCnNsb3RfY291bnQYAyABKA0SFAoMb3B0aW9uc19qc29uGAQgASgJEiwKCXR1cm5fdGltZRgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhInCgRwYWNlGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnJlcXVlc3RfaWQYByABKAkSDwoHcHJpdmF0ZRgIIAEoCBINCgVzdGFrZRgJIAEoAxIhCgVjbG9jaxgKIAEoCzISLmNyb3VwaWVyLnYxLkNsb2NrEioKCm9uX3RpbWVvdXQYCyABKA4yFi5jcm91cGllci52MS5PblRpbWVvdXQiUQoTQ3JlYXRlVGFibGVSZXNwb25zZRIlCgV0YWJsZRgBIAEoCzIWLmNyb3VwaWVyLnYxLlRhYmxlSW5mbxITCgtpbnZpdGVfY29kZRgCIAEoCSJ1ChBKb2luVGFibGVSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEhMKC2ludml0ZV9jb2RlGAIgASgJEhcKCnNsb3RfaW5kZXgYAyABKA1IAIgBARISCgpzZXR1cF9qc29uGAQgASgJQg0KC19zbG90X2luZGV4IicKEUpvaW5UYWJsZVJlc3BvbnNlEhIKCnNsb3RfaW5kZXgYASABKA0iJQoRTGVhdmVUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMiFAoSTGVhdmVUYWJsZVJlc3BvbnNlIiUKEVN0YXJ0VGFibGVSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDIhQKElN0YXJ0VGFibGVSZXNwb25zZSIlChFDbG9zZVRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAyIUChJDbG9zZVRhYmxlUmVzcG9uc2UigwEKDUFkZEJvdFJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSJAoFbGV2ZWwYAiABKA4yFS5jcm91cGllci52MS5Cb3RMZXZlbBISCgpyZXF1ZXN0X2lkGAMgASgJEhcKCnNsb3RfaW5kZXgYBCABKA1IAIgBAUINCgtfc2xvdF9pbmRleCIkCg5BZGRCb3RSZXNwb25zZRISCgpzbG90X2luZGV4GAEgASgNIqsCChBGaW5kTWF0Y2hSZXF1ZXN0EgwKBGdhbWUYASABKAkSEgoKc2xvdF9jb3VudBgCIAEoDRItCgpmaWxsX2FmdGVyGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnJlcXVlc3RfaWQYBCABKAkSIQoFY2xvY2sYBSABKAsyEi5jcm91cGllci52MS5DbG9jaxIqCgpvbl90aW1lb3V0GAYgASgOMhYuY3JvdXBpZXIudjEuT25UaW1lb3V0EhIKCnNldHVwX2pzb24YByABKAkSDQoFcGFydHkYCCABKAkSEgoKcGFydHlfc2l6ZRgJIAEoDRIsCgl0dXJuX3RpbWUYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iNwoRRmluZE1hdGNoUmVzcG9uc2USFQoIdGFibGVfaWQYASABKANIAIgBAUILCglfdGFibGVfaWQiNgoOUmVtYXRjaFJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSEgoKc2V0dXBfanNvbhgCIAEoCSIjCg9SZW1hdGNoUmVzcG9uc2USEAoIdGFibGVfaWQYASABKAMiTAoVR2V0TGVhZGVyYm9hcmRSZXF1ZXN0EgwKBGdhbWUYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkiWwoWR2V0TGVhZGVyYm9hcmRSZXNwb25zZRIoCglzdGFuZGluZ3MYASADKAsyFS5jcm91cGllci52MS5TdGFuZGluZxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieQoIU3RhbmRpbmcSDAoEcmFuaxgBIAEoBBIRCglwbGF5ZXJfaWQYAiABKAMSEwoLcGxheWVyX25hbWUYAyABKAkSEgoKcmVnaXN0ZXJlZBgEIAEoCBIjCgZyYXRpbmcYBSABKAsyEy5jcm91cGllci52MS5SYXRpbmcqZwoIQm90TGV2ZWwSGQoVQk9UX0xFVkVMX1VOU1BFQ0lGSUVEEAASFAoQQk9UX0xFVkVMX1JBTkRPTRABEhQKEEJPVF9MRVZFTF9TSU1QTEUQAhIUChBCT1RfTEVWRUxfU1RST05HEAMynw8KDExvYmJ5U2VydmljZRJWCg1TaWduSW5Bc0d1ZXN0EiEuY3JvdXBpZXIudjEuU2lnbkluQXNHdWVzdFJlcXVlc3QaIi5jcm91cGllci52MS5TaWduSW5Bc0d1ZXN0UmVzcG9uc2USRwoIUmVnaXN0ZXISHC5jcm91cGllci52MS5SZWdpc3RlclJlcXVlc3QaHS5jcm91cGllci52MS5SZWdpc3RlclJlc3BvbnNlEkEKBlNpZ25JbhIaLmNyb3VwaWVyLnYxLlNpZ25JblJlcXVlc3QaGy5jcm91cGllci52MS5TaWduSW5SZXNwb25zZRJcCg9TaWduSW5XaXRoVG9rZW4SIy5jcm91cGllci52MS5TaWduSW5XaXRoVG9rZW5SZXF1ZXN0GiQuY3JvdXBpZXIudjEuU2lnbkluV2l0aFRva2VuUmVzcG9uc2USRAoHU2lnbk91dBIbLmNyb3VwaWVyLnYxLlNpZ25PdXRSZXF1ZXN0GhwuY3JvdXBpZXIudjEuU2lnbk91dFJlc3BvbnNlEkoKCUdldFBsYXllchIdLmNyb3VwaWVyLnYxLkdldFBsYXllclJlcXVlc3QaHi5jcm91cGllci52MS5HZXRQbGF5ZXJSZXNwb25zZRJTCgxVcGRhdGVQbGF5ZXISIC5jcm91cGllci52MS5VcGRhdGVQbGF5ZXJSZXF1ZXN0GiEuY3JvdXBpZXIudjEuVXBkYXRlUGxheWVyUmVzcG9uc2USWQoOQ2hhbmdlUGFzc3dvcmQSIi5jcm91cGllci52MS5DaGFuZ2VQYXNzd29yZFJlcXVlc3QaIy5jcm91cGllci52MS5DaGFuZ2VQYXNzd29yZFJlc3BvbnNlElMKDEV4cG9ydFBsYXllchIgLmNyb3VwaWVyLnYxLkV4cG9ydFBsYXllclJlcXVlc3QaIS5jcm91cGllci52MS5FeHBvcnRQbGF5ZXJSZXNwb25zZRJTCgxEZWxldGVQbGF5ZXISIC5jcm91cGllci52MS5EZWxldGVQbGF5ZXJSZXF1ZXN0GiEuY3JvdXBpZXIudjEuRGVsZXRlUGxheWVyUmVzcG9uc2USUAoLQmxvY2tQbGF5ZXISHy5jcm91cGllci52MS5CbG9ja1BsYXllclJlcXVlc3QaIC5jcm91cGllci52MS5CbG9ja1BsYXllclJlc3BvbnNlEmUKEkxpc3RCbG9ja2VkUGxheWVycxImLmNyb3VwaWVyLnYxLkxpc3RCbG9ja2VkUGxheWVyc1JlcXVlc3QaJy5jcm91cGllci52MS5MaXN0QmxvY2tlZFBsYXllcnNSZXNwb25zZRJTCgxSZXBvcnRQbGF5ZXISIC5jcm91cGllci52MS5SZXBvcnRQbGF5ZXJSZXF1ZXN0GiEuY3JvdXBpZXIudjEuUmVwb3J0UGxheWVyUmVzcG9uc2USSgoJTGlzdEdhbWVzEh0uY3JvdXBpZXIudjEuTGlzdEdhbWVzUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkxpc3RHYW1lc1Jlc3BvbnNlEkoKCUdldFRhYmxlcxIdLmNyb3VwaWVyLnYxLkdldFRhYmxlc1JlcXVlc3QaHi5jcm91cGllci52MS5HZXRUYWJsZXNSZXNwb25zZRJQCgtDcmVhdGVUYWJsZRIfLmNyb3VwaWVyLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdBogLmNyb3VwaWVyLnYxLkNyZWF0ZVRhYmxlUmVzcG9uc2USSgoJSm9pblRhYmxlEh0uY3JvdXBpZXIudjEuSm9pblRhYmxlUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkpvaW5UYWJsZVJlc3BvbnNlEk0KCkxlYXZlVGFibGUSHi5jcm91cGllci52MS5MZWF2ZVRhYmxlUmVxdWVzdBofLmNyb3VwaWVyLnYxLkxlYXZlVGFibGVSZXNwb25zZRJBCgZBZGRCb3QSGi5jcm91cGllci52MS5BZGRCb3RSZXF1ZXN0GhsuY3JvdXBpZXIudjEuQWRkQm90UmVzcG9uc2USTQoKU3RhcnRUYWJsZRIeLmNyb3VwaWVyLnYxLlN0YXJ0VGFibGVSZXF1ZXN0Gh8uY3JvdXBpZXIudjEuU3RhcnRUYWJsZVJlc3BvbnNlEk0KCkNsb3NlVGFibGUSHi5jcm91cGllci52MS5DbG9zZVRhYmxlUmVxdWVzdBofLmNyb3VwaWVyLnYxLkNsb3NlVGFibGVSZXNwb25zZRJMCglGaW5kTWF0Y2gSHS5jcm91cGllci52MS5GaW5kTWF0Y2hSZXF1ZXN0Gh4uY3JvdXBpZXIudjEuRmluZE1hdGNoUmVzcG9uc2UwARJECgdSZW1hdGNoEhsuY3JvdXBpZXIudjEuUmVtYXRjaFJlcXVlc3QaHC5jcm91cGllci52MS5SZW1hdGNoUmVzcG9uc2USWQoOR2V0TGVhZGVyYm9hcmQSIi5jcm91cGllci52MS5HZXRMZWFkZXJib2FyZFJlcXVlc3QaIy5jcm91cGllci52MS5HZXRMZWFkZXJib2FyZFJlc3BvbnNlYgZwcm90bzM", [file_croupier_v1_table, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message croupier.v1.Player
@@ -199,6 +199,34 @@ export type Game = Message<"croupier.v1.Game"> & {
    * @generated from field: string event_schema = 6;
    */
   eventSchema: string;
+
+  /**
+   * JSON Schema of `setup_json`. Empty if players bring nothing to this game.
+   *
+   * @generated from field: string setup_schema = 7;
+   */
+  setupSchema: string;
+
+  /**
+   * One for each number of slots at which the game has teams.
+   *
+   * @generated from field: repeated croupier.v1.Teams teams = 8;
+   */
+  teams: Teams[];
+
+  /**
+   * For a table that does not choose.
+   *
+   * @generated from field: croupier.v1.OnTimeout on_timeout = 9;
+   */
+  onTimeout: OnTimeout;
+
+  /**
+   * Moves can be taken back.
+   *
+   * @generated from field: bool undo = 10;
+   */
+  undo: boolean;
 };
 
 /**
@@ -207,6 +235,30 @@ export type Game = Message<"croupier.v1.Game"> & {
  */
 export const GameSchema: GenMessage<Game> = /*@__PURE__*/
   messageDesc(file_croupier_v1_lobby, 4);
+
+/**
+ * @generated from message croupier.v1.Teams
+ */
+export type Teams = Message<"croupier.v1.Teams"> & {
+  /**
+   * @generated from field: uint32 slot_count = 1;
+   */
+  slotCount: number;
+
+  /**
+   * The team of each slot.
+   *
+   * @generated from field: repeated uint32 teams = 2;
+   */
+  teams: number[];
+};
+
+/**
+ * Describes the message croupier.v1.Teams.
+ * Use `create(TeamsSchema)` to create a new message.
+ */
+export const TeamsSchema: GenMessage<Teams> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 5);
 
 /**
  * @generated from message croupier.v1.SignInAsGuestRequest
@@ -225,7 +277,7 @@ export type SignInAsGuestRequest = Message<"croupier.v1.SignInAsGuestRequest"> &
  * Use `create(SignInAsGuestRequestSchema)` to create a new message.
  */
 export const SignInAsGuestRequestSchema: GenMessage<SignInAsGuestRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 5);
+  messageDesc(file_croupier_v1_lobby, 6);
 
 /**
  * @generated from message croupier.v1.SignInAsGuestResponse
@@ -242,7 +294,7 @@ export type SignInAsGuestResponse = Message<"croupier.v1.SignInAsGuestResponse">
  * Use `create(SignInAsGuestResponseSchema)` to create a new message.
  */
 export const SignInAsGuestResponseSchema: GenMessage<SignInAsGuestResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 6);
+  messageDesc(file_croupier_v1_lobby, 7);
 
 /**
  * @generated from message croupier.v1.RegisterRequest
@@ -266,7 +318,7 @@ export type RegisterRequest = Message<"croupier.v1.RegisterRequest"> & {
  * Use `create(RegisterRequestSchema)` to create a new message.
  */
 export const RegisterRequestSchema: GenMessage<RegisterRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 7);
+  messageDesc(file_croupier_v1_lobby, 8);
 
 /**
  * @generated from message croupier.v1.RegisterResponse
@@ -283,7 +335,7 @@ export type RegisterResponse = Message<"croupier.v1.RegisterResponse"> & {
  * Use `create(RegisterResponseSchema)` to create a new message.
  */
 export const RegisterResponseSchema: GenMessage<RegisterResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 8);
+  messageDesc(file_croupier_v1_lobby, 9);
 
 /**
  * @generated from message croupier.v1.SignInRequest
@@ -305,7 +357,7 @@ export type SignInRequest = Message<"croupier.v1.SignInRequest"> & {
  * Use `create(SignInRequestSchema)` to create a new message.
  */
 export const SignInRequestSchema: GenMessage<SignInRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 9);
+  messageDesc(file_croupier_v1_lobby, 10);
 
 /**
  * @generated from message croupier.v1.SignInResponse
@@ -322,7 +374,7 @@ export type SignInResponse = Message<"croupier.v1.SignInResponse"> & {
  * Use `create(SignInResponseSchema)` to create a new message.
  */
 export const SignInResponseSchema: GenMessage<SignInResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 10);
+  messageDesc(file_croupier_v1_lobby, 11);
 
 /**
  * @generated from message croupier.v1.SignInWithTokenRequest
@@ -341,7 +393,7 @@ export type SignInWithTokenRequest = Message<"croupier.v1.SignInWithTokenRequest
  * Use `create(SignInWithTokenRequestSchema)` to create a new message.
  */
 export const SignInWithTokenRequestSchema: GenMessage<SignInWithTokenRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 11);
+  messageDesc(file_croupier_v1_lobby, 12);
 
 /**
  * @generated from message croupier.v1.SignInWithTokenResponse
@@ -358,7 +410,7 @@ export type SignInWithTokenResponse = Message<"croupier.v1.SignInWithTokenRespon
  * Use `create(SignInWithTokenResponseSchema)` to create a new message.
  */
 export const SignInWithTokenResponseSchema: GenMessage<SignInWithTokenResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 12);
+  messageDesc(file_croupier_v1_lobby, 13);
 
 /**
  * @generated from message croupier.v1.SignOutRequest
@@ -371,7 +423,7 @@ export type SignOutRequest = Message<"croupier.v1.SignOutRequest"> & {
  * Use `create(SignOutRequestSchema)` to create a new message.
  */
 export const SignOutRequestSchema: GenMessage<SignOutRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 13);
+  messageDesc(file_croupier_v1_lobby, 14);
 
 /**
  * @generated from message croupier.v1.SignOutResponse
@@ -384,7 +436,7 @@ export type SignOutResponse = Message<"croupier.v1.SignOutResponse"> & {
  * Use `create(SignOutResponseSchema)` to create a new message.
  */
 export const SignOutResponseSchema: GenMessage<SignOutResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 14);
+  messageDesc(file_croupier_v1_lobby, 15);
 
 /**
  * @generated from message croupier.v1.GetPlayerRequest
@@ -403,7 +455,7 @@ export type GetPlayerRequest = Message<"croupier.v1.GetPlayerRequest"> & {
  * Use `create(GetPlayerRequestSchema)` to create a new message.
  */
 export const GetPlayerRequestSchema: GenMessage<GetPlayerRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 15);
+  messageDesc(file_croupier_v1_lobby, 16);
 
 /**
  * @generated from message croupier.v1.GetPlayerResponse
@@ -420,7 +472,7 @@ export type GetPlayerResponse = Message<"croupier.v1.GetPlayerResponse"> & {
  * Use `create(GetPlayerResponseSchema)` to create a new message.
  */
 export const GetPlayerResponseSchema: GenMessage<GetPlayerResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 16);
+  messageDesc(file_croupier_v1_lobby, 17);
 
 /**
  * @generated from message croupier.v1.UpdatePlayerRequest
@@ -442,7 +494,7 @@ export type UpdatePlayerRequest = Message<"croupier.v1.UpdatePlayerRequest"> & {
  * Use `create(UpdatePlayerRequestSchema)` to create a new message.
  */
 export const UpdatePlayerRequestSchema: GenMessage<UpdatePlayerRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 17);
+  messageDesc(file_croupier_v1_lobby, 18);
 
 /**
  * @generated from message croupier.v1.UpdatePlayerResponse
@@ -459,7 +511,417 @@ export type UpdatePlayerResponse = Message<"croupier.v1.UpdatePlayerResponse"> &
  * Use `create(UpdatePlayerResponseSchema)` to create a new message.
  */
 export const UpdatePlayerResponseSchema: GenMessage<UpdatePlayerResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 18);
+  messageDesc(file_croupier_v1_lobby, 19);
+
+/**
+ * @generated from message croupier.v1.ChangePasswordRequest
+ */
+export type ChangePasswordRequest = Message<"croupier.v1.ChangePasswordRequest"> & {
+  /**
+   * The present one.
+   *
+   * @generated from field: string password = 1;
+   */
+  password: string;
+
+  /**
+   * @generated from field: string new_password = 2;
+   */
+  newPassword: string;
+};
+
+/**
+ * Describes the message croupier.v1.ChangePasswordRequest.
+ * Use `create(ChangePasswordRequestSchema)` to create a new message.
+ */
+export const ChangePasswordRequestSchema: GenMessage<ChangePasswordRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 20);
+
+/**
+ * @generated from message croupier.v1.ChangePasswordResponse
+ */
+export type ChangePasswordResponse = Message<"croupier.v1.ChangePasswordResponse"> & {
+};
+
+/**
+ * Describes the message croupier.v1.ChangePasswordResponse.
+ * Use `create(ChangePasswordResponseSchema)` to create a new message.
+ */
+export const ChangePasswordResponseSchema: GenMessage<ChangePasswordResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 21);
+
+/**
+ * @generated from message croupier.v1.ExportPlayerRequest
+ */
+export type ExportPlayerRequest = Message<"croupier.v1.ExportPlayerRequest"> & {
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 1;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message croupier.v1.ExportPlayerRequest.
+ * Use `create(ExportPlayerRequestSchema)` to create a new message.
+ */
+export const ExportPlayerRequestSchema: GenMessage<ExportPlayerRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 22);
+
+/**
+ * @generated from message croupier.v1.ExportPlayerResponse
+ */
+export type ExportPlayerResponse = Message<"croupier.v1.ExportPlayerResponse"> & {
+  /**
+   * @generated from field: croupier.v1.PlayerData data = 1;
+   */
+  data?: PlayerData | undefined;
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message croupier.v1.ExportPlayerResponse.
+ * Use `create(ExportPlayerResponseSchema)` to create a new message.
+ */
+export const ExportPlayerResponseSchema: GenMessage<ExportPlayerResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 23);
+
+/**
+ * One page of an export. Later pages have only `tables`.
+ *
+ * @generated from message croupier.v1.PlayerData
+ */
+export type PlayerData = Message<"croupier.v1.PlayerData"> & {
+  /**
+   * @generated from field: croupier.v1.Player player = 1;
+   */
+  player?: Player | undefined;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 2;
+   */
+  createTime?: Timestamp | undefined;
+
+  /**
+   * The player's id with the studio or its issuer.
+   *
+   * @generated from field: string subject = 3;
+   */
+  subject: string;
+
+  /**
+   * @generated from field: repeated int64 blocked_ids = 4;
+   */
+  blockedIds: bigint[];
+
+  /**
+   * The latest 1,000 that the player has made, without evidence or resolution.
+   *
+   * @generated from field: repeated croupier.v1.Report reports = 5;
+   */
+  reports: Report[];
+
+  /**
+   * @generated from field: repeated croupier.v1.PlayedTable tables = 6;
+   */
+  tables: PlayedTable[];
+
+  /**
+   * The network address from which the player last asked for a table, while it is kept.
+   *
+   * @generated from field: string address = 7;
+   */
+  address: string;
+};
+
+/**
+ * Describes the message croupier.v1.PlayerData.
+ * Use `create(PlayerDataSchema)` to create a new message.
+ */
+export const PlayerDataSchema: GenMessage<PlayerData> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 24);
+
+/**
+ * A table that a player has sat at, or has named.
+ *
+ * @generated from message croupier.v1.PlayedTable
+ */
+export type PlayedTable = Message<"croupier.v1.PlayedTable"> & {
+  /**
+   * @generated from field: croupier.v1.TableInfo table = 1;
+   */
+  table?: TableInfo | undefined;
+
+  /**
+   * The player's own lines.
+   *
+   * @generated from field: repeated croupier.v1.ChatLine chat = 2;
+   */
+  chat: ChatLine[];
+};
+
+/**
+ * Describes the message croupier.v1.PlayedTable.
+ * Use `create(PlayedTableSchema)` to create a new message.
+ */
+export const PlayedTableSchema: GenMessage<PlayedTable> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 25);
+
+/**
+ * @generated from message croupier.v1.ChatLine
+ */
+export type ChatLine = Message<"croupier.v1.ChatLine"> & {
+  /**
+   * @generated from field: uint64 event_index = 1;
+   */
+  eventIndex: bigint;
+
+  /**
+   * @generated from field: string text = 2;
+   */
+  text: string;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp time = 3;
+   */
+  time?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message croupier.v1.ChatLine.
+ * Use `create(ChatLineSchema)` to create a new message.
+ */
+export const ChatLineSchema: GenMessage<ChatLine> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 26);
+
+/**
+ * @generated from message croupier.v1.DeletePlayerRequest
+ */
+export type DeletePlayerRequest = Message<"croupier.v1.DeletePlayerRequest"> & {
+  /**
+   * Required of a player who has one.
+   *
+   * @generated from field: string password = 1;
+   */
+  password: string;
+};
+
+/**
+ * Describes the message croupier.v1.DeletePlayerRequest.
+ * Use `create(DeletePlayerRequestSchema)` to create a new message.
+ */
+export const DeletePlayerRequestSchema: GenMessage<DeletePlayerRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 27);
+
+/**
+ * @generated from message croupier.v1.DeletePlayerResponse
+ */
+export type DeletePlayerResponse = Message<"croupier.v1.DeletePlayerResponse"> & {
+};
+
+/**
+ * Describes the message croupier.v1.DeletePlayerResponse.
+ * Use `create(DeletePlayerResponseSchema)` to create a new message.
+ */
+export const DeletePlayerResponseSchema: GenMessage<DeletePlayerResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 28);
+
+/**
+ * @generated from message croupier.v1.BlockPlayerRequest
+ */
+export type BlockPlayerRequest = Message<"croupier.v1.BlockPlayerRequest"> & {
+  /**
+   * @generated from field: int64 player_id = 1;
+   */
+  playerId: bigint;
+
+  /**
+   * False lifts the block.
+   *
+   * @generated from field: bool blocked = 2;
+   */
+  blocked: boolean;
+};
+
+/**
+ * Describes the message croupier.v1.BlockPlayerRequest.
+ * Use `create(BlockPlayerRequestSchema)` to create a new message.
+ */
+export const BlockPlayerRequestSchema: GenMessage<BlockPlayerRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 29);
+
+/**
+ * @generated from message croupier.v1.BlockPlayerResponse
+ */
+export type BlockPlayerResponse = Message<"croupier.v1.BlockPlayerResponse"> & {
+};
+
+/**
+ * Describes the message croupier.v1.BlockPlayerResponse.
+ * Use `create(BlockPlayerResponseSchema)` to create a new message.
+ */
+export const BlockPlayerResponseSchema: GenMessage<BlockPlayerResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 30);
+
+/**
+ * @generated from message croupier.v1.ListBlockedPlayersRequest
+ */
+export type ListBlockedPlayersRequest = Message<"croupier.v1.ListBlockedPlayersRequest"> & {
+};
+
+/**
+ * Describes the message croupier.v1.ListBlockedPlayersRequest.
+ * Use `create(ListBlockedPlayersRequestSchema)` to create a new message.
+ */
+export const ListBlockedPlayersRequestSchema: GenMessage<ListBlockedPlayersRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 31);
+
+/**
+ * @generated from message croupier.v1.ListBlockedPlayersResponse
+ */
+export type ListBlockedPlayersResponse = Message<"croupier.v1.ListBlockedPlayersResponse"> & {
+  /**
+   * Each with only its id and name.
+   *
+   * @generated from field: repeated croupier.v1.Player players = 1;
+   */
+  players: Player[];
+};
+
+/**
+ * Describes the message croupier.v1.ListBlockedPlayersResponse.
+ * Use `create(ListBlockedPlayersResponseSchema)` to create a new message.
+ */
+export const ListBlockedPlayersResponseSchema: GenMessage<ListBlockedPlayersResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 32);
+
+/**
+ * @generated from message croupier.v1.ReportPlayerRequest
+ */
+export type ReportPlayerRequest = Message<"croupier.v1.ReportPlayerRequest"> & {
+  /**
+   * @generated from field: int64 player_id = 1;
+   */
+  playerId: bigint;
+
+  /**
+   * Where it happened. Leave it unset to report a name or a profile.
+   *
+   * @generated from field: int64 table_id = 2;
+   */
+  tableId: bigint;
+
+  /**
+   * @generated from field: string reason = 3;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message croupier.v1.ReportPlayerRequest.
+ * Use `create(ReportPlayerRequestSchema)` to create a new message.
+ */
+export const ReportPlayerRequestSchema: GenMessage<ReportPlayerRequest> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 33);
+
+/**
+ * @generated from message croupier.v1.ReportPlayerResponse
+ */
+export type ReportPlayerResponse = Message<"croupier.v1.ReportPlayerResponse"> & {
+  /**
+   * While a report is open, another by the caller of the same player and table replaces it.
+   *
+   * @generated from field: int64 report_id = 1;
+   */
+  reportId: bigint;
+};
+
+/**
+ * Describes the message croupier.v1.ReportPlayerResponse.
+ * Use `create(ReportPlayerResponseSchema)` to create a new message.
+ */
+export const ReportPlayerResponseSchema: GenMessage<ReportPlayerResponse> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 34);
+
+/**
+ * @generated from message croupier.v1.Report
+ */
+export type Report = Message<"croupier.v1.Report"> & {
+  /**
+   * @generated from field: int64 report_id = 1;
+   */
+  reportId: bigint;
+
+  /**
+   * @generated from field: int64 reporter_id = 2;
+   */
+  reporterId: bigint;
+
+  /**
+   * @generated from field: string reporter_name = 3;
+   */
+  reporterName: string;
+
+  /**
+   * Who is reported.
+   *
+   * @generated from field: int64 player_id = 4;
+   */
+  playerId: bigint;
+
+  /**
+   * @generated from field: string player_name = 5;
+   */
+  playerName: string;
+
+  /**
+   * @generated from field: optional int64 table_id = 6;
+   */
+  tableId?: bigint | undefined;
+
+  /**
+   * @generated from field: string reason = 7;
+   */
+  reason: string;
+
+  /**
+   * The reported player's latest lines at the table, as they stood when the report was made.
+   *
+   * @generated from field: repeated croupier.v1.ChatLine evidence = 8;
+   */
+  evidence: ChatLine[];
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 9;
+   */
+  createTime?: Timestamp | undefined;
+
+  /**
+   * Set once it is resolved.
+   *
+   * @generated from field: google.protobuf.Timestamp resolve_time = 10;
+   */
+  resolveTime?: Timestamp | undefined;
+
+  /**
+   * @generated from field: string resolution = 11;
+   */
+  resolution: string;
+};
+
+/**
+ * Describes the message croupier.v1.Report.
+ * Use `create(ReportSchema)` to create a new message.
+ */
+export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_lobby, 35);
 
 /**
  * @generated from message croupier.v1.ListGamesRequest
@@ -472,7 +934,7 @@ export type ListGamesRequest = Message<"croupier.v1.ListGamesRequest"> & {
  * Use `create(ListGamesRequestSchema)` to create a new message.
  */
 export const ListGamesRequestSchema: GenMessage<ListGamesRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 19);
+  messageDesc(file_croupier_v1_lobby, 36);
 
 /**
  * @generated from message croupier.v1.ListGamesResponse
@@ -489,7 +951,7 @@ export type ListGamesResponse = Message<"croupier.v1.ListGamesResponse"> & {
  * Use `create(ListGamesResponseSchema)` to create a new message.
  */
 export const ListGamesResponseSchema: GenMessage<ListGamesResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 20);
+  messageDesc(file_croupier_v1_lobby, 37);
 
 /**
  * @generated from message croupier.v1.GetTablesRequest
@@ -543,7 +1005,7 @@ export type GetTablesRequest = Message<"croupier.v1.GetTablesRequest"> & {
  * Use `create(GetTablesRequestSchema)` to create a new message.
  */
 export const GetTablesRequestSchema: GenMessage<GetTablesRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 21);
+  messageDesc(file_croupier_v1_lobby, 38);
 
 /**
  * @generated from message croupier.v1.GetTablesResponse
@@ -570,7 +1032,7 @@ export type GetTablesResponse = Message<"croupier.v1.GetTablesResponse"> & {
  * Use `create(GetTablesResponseSchema)` to create a new message.
  */
 export const GetTablesResponseSchema: GenMessage<GetTablesResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 22);
+  messageDesc(file_croupier_v1_lobby, 39);
 
 /**
  * Only `game` is required.
@@ -599,6 +1061,7 @@ export type CreateTableRequest = Message<"croupier.v1.CreateTableRequest"> & {
 
   /**
    * A JSON object that fits the game's `options_schema`. The game's defaults, when empty.
+   * Everybody can read it.
    *
    * @generated from field: string options_json = 4;
    */
@@ -639,6 +1102,18 @@ export type CreateTableRequest = Message<"croupier.v1.CreateTableRequest"> & {
    * @generated from field: int64 stake = 9;
    */
   stake: bigint;
+
+  /**
+   * Takes the place of `turn_time`.
+   *
+   * @generated from field: croupier.v1.Clock clock = 10;
+   */
+  clock?: Clock | undefined;
+
+  /**
+   * @generated from field: croupier.v1.OnTimeout on_timeout = 11;
+   */
+  onTimeout: OnTimeout;
 };
 
 /**
@@ -646,7 +1121,7 @@ export type CreateTableRequest = Message<"croupier.v1.CreateTableRequest"> & {
  * Use `create(CreateTableRequestSchema)` to create a new message.
  */
 export const CreateTableRequestSchema: GenMessage<CreateTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 23);
+  messageDesc(file_croupier_v1_lobby, 40);
 
 /**
  * @generated from message croupier.v1.CreateTableResponse
@@ -670,7 +1145,7 @@ export type CreateTableResponse = Message<"croupier.v1.CreateTableResponse"> & {
  * Use `create(CreateTableResponseSchema)` to create a new message.
  */
 export const CreateTableResponseSchema: GenMessage<CreateTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 24);
+  messageDesc(file_croupier_v1_lobby, 41);
 
 /**
  * @generated from message croupier.v1.JoinTableRequest
@@ -694,6 +1169,14 @@ export type JoinTableRequest = Message<"croupier.v1.JoinTableRequest"> & {
    * @generated from field: optional uint32 slot_index = 3;
    */
   slotIndex?: number | undefined;
+
+  /**
+   * What the caller brings, such as a deck: JSON that fits the game's `setup_schema`. Nobody else
+   * sees it. The game's standard one, when empty.
+   *
+   * @generated from field: string setup_json = 4;
+   */
+  setupJson: string;
 };
 
 /**
@@ -701,7 +1184,7 @@ export type JoinTableRequest = Message<"croupier.v1.JoinTableRequest"> & {
  * Use `create(JoinTableRequestSchema)` to create a new message.
  */
 export const JoinTableRequestSchema: GenMessage<JoinTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 25);
+  messageDesc(file_croupier_v1_lobby, 42);
 
 /**
  * @generated from message croupier.v1.JoinTableResponse
@@ -718,7 +1201,7 @@ export type JoinTableResponse = Message<"croupier.v1.JoinTableResponse"> & {
  * Use `create(JoinTableResponseSchema)` to create a new message.
  */
 export const JoinTableResponseSchema: GenMessage<JoinTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 26);
+  messageDesc(file_croupier_v1_lobby, 43);
 
 /**
  * @generated from message croupier.v1.LeaveTableRequest
@@ -735,7 +1218,7 @@ export type LeaveTableRequest = Message<"croupier.v1.LeaveTableRequest"> & {
  * Use `create(LeaveTableRequestSchema)` to create a new message.
  */
 export const LeaveTableRequestSchema: GenMessage<LeaveTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 27);
+  messageDesc(file_croupier_v1_lobby, 44);
 
 /**
  * @generated from message croupier.v1.LeaveTableResponse
@@ -748,7 +1231,7 @@ export type LeaveTableResponse = Message<"croupier.v1.LeaveTableResponse"> & {
  * Use `create(LeaveTableResponseSchema)` to create a new message.
  */
 export const LeaveTableResponseSchema: GenMessage<LeaveTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 28);
+  messageDesc(file_croupier_v1_lobby, 45);
 
 /**
  * @generated from message croupier.v1.StartTableRequest
@@ -765,7 +1248,7 @@ export type StartTableRequest = Message<"croupier.v1.StartTableRequest"> & {
  * Use `create(StartTableRequestSchema)` to create a new message.
  */
 export const StartTableRequestSchema: GenMessage<StartTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 29);
+  messageDesc(file_croupier_v1_lobby, 46);
 
 /**
  * @generated from message croupier.v1.StartTableResponse
@@ -778,7 +1261,7 @@ export type StartTableResponse = Message<"croupier.v1.StartTableResponse"> & {
  * Use `create(StartTableResponseSchema)` to create a new message.
  */
 export const StartTableResponseSchema: GenMessage<StartTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 30);
+  messageDesc(file_croupier_v1_lobby, 47);
 
 /**
  * @generated from message croupier.v1.CloseTableRequest
@@ -795,7 +1278,7 @@ export type CloseTableRequest = Message<"croupier.v1.CloseTableRequest"> & {
  * Use `create(CloseTableRequestSchema)` to create a new message.
  */
 export const CloseTableRequestSchema: GenMessage<CloseTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 31);
+  messageDesc(file_croupier_v1_lobby, 48);
 
 /**
  * @generated from message croupier.v1.CloseTableResponse
@@ -808,7 +1291,7 @@ export type CloseTableResponse = Message<"croupier.v1.CloseTableResponse"> & {
  * Use `create(CloseTableResponseSchema)` to create a new message.
  */
 export const CloseTableResponseSchema: GenMessage<CloseTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 32);
+  messageDesc(file_croupier_v1_lobby, 49);
 
 /**
  * @generated from message croupier.v1.AddBotRequest
@@ -844,7 +1327,7 @@ export type AddBotRequest = Message<"croupier.v1.AddBotRequest"> & {
  * Use `create(AddBotRequestSchema)` to create a new message.
  */
 export const AddBotRequestSchema: GenMessage<AddBotRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 33);
+  messageDesc(file_croupier_v1_lobby, 50);
 
 /**
  * @generated from message croupier.v1.AddBotResponse
@@ -861,7 +1344,7 @@ export type AddBotResponse = Message<"croupier.v1.AddBotResponse"> & {
  * Use `create(AddBotResponseSchema)` to create a new message.
  */
 export const AddBotResponseSchema: GenMessage<AddBotResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 34);
+  messageDesc(file_croupier_v1_lobby, 51);
 
 /**
  * @generated from message croupier.v1.FindMatchRequest
@@ -892,6 +1375,44 @@ export type FindMatchRequest = Message<"croupier.v1.FindMatchRequest"> & {
    * @generated from field: string request_id = 4;
    */
   requestId: string;
+
+  /**
+   * As in CreateTableRequest, as are `on_timeout` and `turn_time`. Players meet only if all three agree.
+   *
+   * @generated from field: croupier.v1.Clock clock = 5;
+   */
+  clock?: Clock | undefined;
+
+  /**
+   * @generated from field: croupier.v1.OnTimeout on_timeout = 6;
+   */
+  onTimeout: OnTimeout;
+
+  /**
+   * As in JoinTableRequest.
+   *
+   * @generated from field: string setup_json = 7;
+   */
+  setupJson: string;
+
+  /**
+   * Friends who give the same code, which nobody else should guess, get one table and one team.
+   *
+   * @generated from field: string party = 8;
+   */
+  party: string;
+
+  /**
+   * How many they are. None is matched until all have come.
+   *
+   * @generated from field: uint32 party_size = 9;
+   */
+  partySize: number;
+
+  /**
+   * @generated from field: google.protobuf.Duration turn_time = 10;
+   */
+  turnTime?: Duration | undefined;
 };
 
 /**
@@ -899,7 +1420,7 @@ export type FindMatchRequest = Message<"croupier.v1.FindMatchRequest"> & {
  * Use `create(FindMatchRequestSchema)` to create a new message.
  */
 export const FindMatchRequestSchema: GenMessage<FindMatchRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 35);
+  messageDesc(file_croupier_v1_lobby, 52);
 
 /**
  * @generated from message croupier.v1.FindMatchResponse
@@ -918,7 +1439,7 @@ export type FindMatchResponse = Message<"croupier.v1.FindMatchResponse"> & {
  * Use `create(FindMatchResponseSchema)` to create a new message.
  */
 export const FindMatchResponseSchema: GenMessage<FindMatchResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 36);
+  messageDesc(file_croupier_v1_lobby, 53);
 
 /**
  * @generated from message croupier.v1.RematchRequest
@@ -930,6 +1451,13 @@ export type RematchRequest = Message<"croupier.v1.RematchRequest"> & {
    * @generated from field: int64 table_id = 1;
    */
   tableId: bigint;
+
+  /**
+   * As in JoinTableRequest. The caller's setup at the finished table, when empty.
+   *
+   * @generated from field: string setup_json = 2;
+   */
+  setupJson: string;
 };
 
 /**
@@ -937,7 +1465,7 @@ export type RematchRequest = Message<"croupier.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 37);
+  messageDesc(file_croupier_v1_lobby, 54);
 
 /**
  * @generated from message croupier.v1.RematchResponse
@@ -956,7 +1484,7 @@ export type RematchResponse = Message<"croupier.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 38);
+  messageDesc(file_croupier_v1_lobby, 55);
 
 /**
  * @generated from message croupier.v1.GetLeaderboardRequest
@@ -987,7 +1515,7 @@ export type GetLeaderboardRequest = Message<"croupier.v1.GetLeaderboardRequest">
  * Use `create(GetLeaderboardRequestSchema)` to create a new message.
  */
 export const GetLeaderboardRequestSchema: GenMessage<GetLeaderboardRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 39);
+  messageDesc(file_croupier_v1_lobby, 56);
 
 /**
  * @generated from message croupier.v1.GetLeaderboardResponse
@@ -1013,7 +1541,7 @@ export type GetLeaderboardResponse = Message<"croupier.v1.GetLeaderboardResponse
  * Use `create(GetLeaderboardResponseSchema)` to create a new message.
  */
 export const GetLeaderboardResponseSchema: GenMessage<GetLeaderboardResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 40);
+  messageDesc(file_croupier_v1_lobby, 57);
 
 /**
  * @generated from message croupier.v1.Standing
@@ -1052,7 +1580,7 @@ export type Standing = Message<"croupier.v1.Standing"> & {
  * Use `create(StandingSchema)` to create a new message.
  */
 export const StandingSchema: GenMessage<Standing> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_lobby, 41);
+  messageDesc(file_croupier_v1_lobby, 58);
 
 /**
  * @generated from enum croupier.v1.BotLevel
@@ -1166,6 +1694,67 @@ export const LobbyService: GenService<{
     methodKind: "unary";
     input: typeof UpdatePlayerRequestSchema;
     output: typeof UpdatePlayerResponseSchema;
+  },
+  /**
+   * Also ends the player's other sessions, though not their API keys.
+   *
+   * @generated from rpc croupier.v1.LobbyService.ChangePassword
+   */
+  changePassword: {
+    methodKind: "unary";
+    input: typeof ChangePasswordRequestSchema;
+    output: typeof ChangePasswordResponseSchema;
+  },
+  /**
+   * All that the server holds about the caller, in pages.
+   *
+   * @generated from rpc croupier.v1.LobbyService.ExportPlayer
+   */
+  exportPlayer: {
+    methodKind: "unary";
+    input: typeof ExportPlayerRequestSchema;
+    output: typeof ExportPlayerResponseSchema;
+  },
+  /**
+   * Ends the caller's sessions, gives up their seats, and erases their name, profile and chat. It
+   * cannot be undone.
+   *
+   * @generated from rpc croupier.v1.LobbyService.DeletePlayer
+   */
+  deletePlayer: {
+    methodKind: "unary";
+    input: typeof DeletePlayerRequestSchema;
+    output: typeof DeletePlayerResponseSchema;
+  },
+  /**
+   * The caller gets none of a blocked player's chat, and FindMatch never seats the two together.
+   *
+   * @generated from rpc croupier.v1.LobbyService.BlockPlayer
+   */
+  blockPlayer: {
+    methodKind: "unary";
+    input: typeof BlockPlayerRequestSchema;
+    output: typeof BlockPlayerResponseSchema;
+  },
+  /**
+   * Those whom the caller has blocked.
+   *
+   * @generated from rpc croupier.v1.LobbyService.ListBlockedPlayers
+   */
+  listBlockedPlayers: {
+    methodKind: "unary";
+    input: typeof ListBlockedPlayersRequestSchema;
+    output: typeof ListBlockedPlayersResponseSchema;
+  },
+  /**
+   * Tells the studio's staff of a player, with that player's chat at a table as evidence.
+   *
+   * @generated from rpc croupier.v1.LobbyService.ReportPlayer
+   */
+  reportPlayer: {
+    methodKind: "unary";
+    input: typeof ReportPlayerRequestSchema;
+    output: typeof ReportPlayerResponseSchema;
   },
   /**
    * Needs no ticket.

@@ -12,7 +12,42 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file croupier/v1/table.proto.
  */
 export const file_croupier_v1_table: GenFile = /*@__PURE__*/
-  fileDesc("Chdjcm91cGllci92MS90YWJsZS5wcm90bxILY3JvdXBpZXIudjEi2wQKCVRhYmxlSW5mbxIQCgh0YWJsZV9pZBgBIAEoAxISCgp0YWJsZV9uYW1lGAIgASgJEgwKBGdhbWUYAyABKAkSKAoGc3RhdHVzGAQgASgOMhguY3JvdXBpZXIudjEuVGFibGVTdGF0dXMSEgoKc2xvdF9jb3VudBgFIAEoDRIgCgVzbG90cxgGIAMoCzIRLmNyb3VwaWVyLnYxLlNsb3QSFAoMb3B0aW9uc19qc29uGAcgASgJEiwKCXR1cm5fdGltZRgIIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgVzdGFrZRgJIAEoAxISCgpjcmVhdG9yX2lkGAogASgDEhMKC2ludml0ZV9jb2RlGAsgASgJEh0KEHJlbWF0Y2hfdGFibGVfaWQYDCABKANIAIgBARIvCgtjcmVhdGVfdGltZRgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEcGFjZRgOIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdwcml2YXRlGA8gASgIEg8KB215X3R1cm4YECABKAgSDwoHaG9zdF9pZBgRIAEoAxINCgVyYXRlZBgSIAEoCBIXCgpyZW1hdGNoX29mGBMgASgDSAGIAQESEwoLaW52aXRlZF9pZHMYFCADKAMSMQoNY2hhdF9lbmRfdGltZRgVIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXBCEwoRX3JlbWF0Y2hfdGFibGVfaWRCDQoLX3JlbWF0Y2hfb2Yi+QEKBFNsb3QSEgoKc2xvdF9pbmRleBgBIAEoDRIWCglwbGF5ZXJfaWQYAiABKANIAIgBARITCgtwbGF5ZXJfbmFtZRgDIAEoCRINCgVzbGVlcBgEIAEoCBIPCgdwcmVzZW50GAUgASgIEhIKBXBsYWNlGAYgASgNSAGIAQESEgoKcmVnaXN0ZXJlZBgHIAEoCBIQCghyZXNpZ25lZBgIIAEoCBIQCgh3aW5uaW5ncxgJIAEoAxIaCg1yYXRpbmdfY2hhbmdlGAogASgDSAKIAQFCDAoKX3BsYXllcl9pZEIICgZfcGxhY2VCEAoOX3JhdGluZ19jaGFuZ2UilQEKBUV2ZW50EhMKC2V2ZW50X2luZGV4GAEgASgEEhIKCmV2ZW50X3R5cGUYAiABKAkSFwoKc2xvdF9pbmRleBgDIAEoDUgAiAEBEhEKCWRhdGFfanNvbhgEIAEoCRIoCgR0aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEINCgtfc2xvdF9pbmRleCKmAQoJR2FtZVN0YXRlEhAKCHN0YWdlX2lkGAEgASgJEhUKDWN1cnJlbnRfc2xvdHMYAiADKA0SEQoJdmlld19qc29uGAMgASgJEiwKCGRlYWRsaW5lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtzZXJ2ZXJfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAipwEKDEdhbWVEZWNpc2lvbhINCgVzbGVlcBgBIAEoCBITCgtkZWNpc2lvbl9pZBgCIAEoBBIsCghkZWFkbGluZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoGcHJvbXB0GAQgASgLMhMuY3JvdXBpZXIudjEuUHJvbXB0EhIKCm1heV9pZ25vcmUYBSABKAgSDAoEaGludBgGIAEoCSI/CgZQcm9tcHQSDAoEbW92ZRgBIAMoCRInCghxdWVzdGlvbhgCIAEoCzIVLmNyb3VwaWVyLnYxLlF1ZXN0aW9uInEKCFF1ZXN0aW9uEgwKBG5hbWUYASABKAkSDwoHb3B0aW9ucxgCIAMoCRINCgVjb3VudBgDIAEoDRIMCgRsYXN0GAQgASgIEikKB251bWJlcnMYBSABKAsyGC5jcm91cGllci52MS5OdW1iZXJSYW5nZSInCgtOdW1iZXJSYW5nZRILCgNtaW4YASABKAMSCwoDbWF4GAIgASgDIhQKBE1vdmUSDAoEa2V5cxgBIAMoCSKwAQoGQ3Vyc29yEhAKCHRhYmxlX2lkGAEgASgDEhIKCmZyb21faW5kZXgYAiABKAQSEAoIc3BlY3RhdGUYAyABKAgSEwoLaW52aXRlX2NvZGUYBCABKAkSMwoPbGFzdF9ldmVudF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1zdGF5X2Zvcl9jaGF0GAYgASgIEg0KBXZpZXdzGAcgASgIIqYBCgpUYWJsZUVycm9yEg4KBnJlYXNvbhgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEjcKCG1ldGFkYXRhGAMgAygLMiUuY3JvdXBpZXIudjEuVGFibGVFcnJvci5NZXRhZGF0YUVudHJ5Eg0KBXJldHJ5GAQgASgIGi8KDU1ldGFkYXRhRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJuCg9HZXRUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSEAoIc3BlY3RhdGUYAiABKAgSEwoLaW52aXRlX2NvZGUYAyABKAkSFQoIYXRfaW5kZXgYBCABKARIAIgBAUILCglfYXRfaW5kZXgirwEKEEdldFRhYmxlUmVzcG9uc2USKQoJZ2FtZV9pbmZvGAEgASgLMhYuY3JvdXBpZXIudjEuVGFibGVJbmZvEioKCmdhbWVfc3RhdGUYAiABKAsyFi5jcm91cGllci52MS5HYW1lU3RhdGUSMAoNZ2FtZV9kZWNpc2lvbhgDIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbhISCgpuZXh0X2luZGV4GAQgASgEIkgKEVBsYXllclR1cm5SZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEgwKBG1vdmUYAiADKAkSEwoLZGVjaXNpb25faWQYAyABKAQiNwoSUGxheWVyVHVyblJlc3BvbnNlEiEKBWV2ZW50GAEgASgLMhIuY3JvdXBpZXIudjEuRXZlbnQiMgoQQnVpbGRNb3ZlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxIMCgRtb3ZlGAIgAygJIjgKEUJ1aWxkTW92ZVJlc3BvbnNlEiMKBnByb21wdBgBIAEoCzITLmNyb3VwaWVyLnYxLlByb21wdCIzChBMaXN0TW92ZXNSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEg0KBWxpbWl0GAIgASgNIkgKEUxpc3RNb3Zlc1Jlc3BvbnNlEiAKBW1vdmVzGAEgAygLMhEuY3JvdXBpZXIudjEuTW92ZRIRCgl0cnVuY2F0ZWQYAiABKAgiIQoNV2FrZVVwUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAyIQCg5XYWtlVXBSZXNwb25zZSIhCg1SZXNpZ25SZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDIhAKDlJlc2lnblJlc3BvbnNlIkAKClNheVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSDAoEdGV4dBgCIAEoCRISCgpyZXF1ZXN0X2lkGAMgASgJIg0KC1NheVJlc3BvbnNlIpQBChBHZXRFdmVudHNSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEhIKCmZyb21faW5kZXgYAiABKAQSEAoIc3BlY3RhdGUYAyABKAgSEwoLaW52aXRlX2NvZGUYBCABKAkSMwoPbGFzdF9ldmVudF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKQAQoRR2V0RXZlbnRzUmVzcG9uc2USJwoLZ2FtZV9ldmVudHMYASADKAsyEi5jcm91cGllci52MS5FdmVudBISCgpuZXh0X2luZGV4GAIgASgEEgwKBG1vcmUYAyABKAgSMAoNZ2FtZV9kZWNpc2lvbhgEIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbiKUAQoQR2V0VXBkYXRlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxISCgpmcm9tX2luZGV4GAIgASgEEhAKCHNwZWN0YXRlGAMgASgIEhMKC2ludml0ZV9jb2RlGAQgASgJEjMKD2xhc3RfZXZlbnRfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAivAEKEUdldFVwZGF0ZVJlc3BvbnNlEioKCmdhbWVfc3RhdGUYASABKAsyFi5jcm91cGllci52MS5HYW1lU3RhdGUSMAoNZ2FtZV9kZWNpc2lvbhgCIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbhInCgtnYW1lX2V2ZW50cxgDIAMoCzISLmNyb3VwaWVyLnYxLkV2ZW50EhIKCm5leHRfaW5kZXgYBCABKAQSDAoEbW9yZRgFIAEoCCJfChNOb3RpZnlFdmVudHNSZXF1ZXN0EiMKBnRhYmxlcxgBIAMoCzITLmNyb3VwaWVyLnYxLkN1cnNvchIMCgRtaW5lGAIgASgIEhUKDXN0YXlfZm9yX2NoYXQYAyABKAgiuQIKFE5vdGlmeUV2ZW50c1Jlc3BvbnNlEhAKCHRhYmxlX2lkGAEgASgDEicKC2dhbWVfZXZlbnRzGAIgAygLMhIuY3JvdXBpZXIudjEuRXZlbnQSMAoNZ2FtZV9kZWNpc2lvbhgDIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbhImCgVlcnJvchgEIAEoCzIXLmNyb3VwaWVyLnYxLlRhYmxlRXJyb3ISKQoJZ2FtZV9pbmZvGAUgASgLMhYuY3JvdXBpZXIudjEuVGFibGVJbmZvEioKCmdhbWVfc3RhdGUYBiABKAsyFi5jcm91cGllci52MS5HYW1lU3RhdGUSFwoKc2xvdF9pbmRleBgHIAEoDUgAiAEBEg0KBWVuZGVkGAggASgIQg0KC19zbG90X2luZGV4Il8KE05vdGlmeVVwZGF0ZVJlcXVlc3QSIwoGdGFibGVzGAEgAygLMhMuY3JvdXBpZXIudjEuQ3Vyc29yEgwKBG1pbmUYAiABKAgSFQoNc3RheV9mb3JfY2hhdBgDIAEoCCK5AgoUTm90aWZ5VXBkYXRlUmVzcG9uc2USEAoIdGFibGVfaWQYASABKAMSKQoJZ2FtZV9pbmZvGAIgASgLMhYuY3JvdXBpZXIudjEuVGFibGVJbmZvEioKCmdhbWVfc3RhdGUYAyABKAsyFi5jcm91cGllci52MS5HYW1lU3RhdGUSMAoNZ2FtZV9kZWNpc2lvbhgEIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbhInCgtnYW1lX2V2ZW50cxgFIAMoCzISLmNyb3VwaWVyLnYxLkV2ZW50EiYKBWVycm9yGAYgASgLMhcuY3JvdXBpZXIudjEuVGFibGVFcnJvchIXCgpzbG90X2luZGV4GAcgASgNSACIAQESDQoFZW5kZWQYCCABKAhCDQoLX3Nsb3RfaW5kZXgikwMKC1BsYXlSZXF1ZXN0EiUKBmZvbGxvdxgBIAEoCzITLmNyb3VwaWVyLnYxLkN1cnNvckgAEi4KBHR1cm4YAiABKAsyHi5jcm91cGllci52MS5QbGF5ZXJUdXJuUmVxdWVzdEgAEi0KB3dha2VfdXAYAyABKAsyGi5jcm91cGllci52MS5XYWtlVXBSZXF1ZXN0SAASGwoRdW5mb2xsb3dfdGFibGVfaWQYBCABKANIABIuCgtmb2xsb3dfbWluZRgHIAEoCzIXLmNyb3VwaWVyLnYxLkZvbGxvd01pbmVIABIzCgpidWlsZF9tb3ZlGAggASgLMh0uY3JvdXBpZXIudjEuQnVpbGRNb3ZlUmVxdWVzdEgAEiYKA3NheRgJIAEoCzIXLmNyb3VwaWVyLnYxLlNheVJlcXVlc3RIABIsCgZyZXNpZ24YCiABKAsyGi5jcm91cGllci52MS5SZXNpZ25SZXF1ZXN0SAASCwoDdGFnGAUgASgEEg4KBnRpY2tldBgGIAEoCUIJCgdyZXF1ZXN0IpMBCgxQbGF5UmVzcG9uc2USMQoGdGFibGVzGAEgAygLMiEuY3JvdXBpZXIudjEuTm90aWZ5RXZlbnRzUmVzcG9uc2USKAoHcmVzdWx0cxgCIAMoCzIXLmNyb3VwaWVyLnYxLlBsYXlSZXN1bHQSJgoFZXJyb3IYAyABKAsyFy5jcm91cGllci52MS5UYWJsZUVycm9yIjIKCkZvbGxvd01pbmUSDQoFdmlld3MYASABKAgSFQoNc3RheV9mb3JfY2hhdBgCIAEoCCJmCgpQbGF5UmVzdWx0EgsKA3RhZxgBIAEoBBImCgVlcnJvchgCIAEoCzIXLmNyb3VwaWVyLnYxLlRhYmxlRXJyb3ISIwoGcHJvbXB0GAMgASgLMhMuY3JvdXBpZXIudjEuUHJvbXB0KpQBCgtUYWJsZVN0YXR1cxIcChhUQUJMRV9TVEFUVVNfVU5TUEVDSUZJRUQQABIYChRUQUJMRV9TVEFUVVNfV0FJVElORxABEhgKFFRBQkxFX1NUQVRVU19QTEFZSU5HEAISGQoVVEFCTEVfU1RBVFVTX0ZJTklTSEVEEAMSGAoUVEFCTEVfU1RBVFVTX0FCT1JURUQQBDKFBwoMVGFibGVTZXJ2aWNlEkcKCEdldFRhYmxlEhwuY3JvdXBpZXIudjEuR2V0VGFibGVSZXF1ZXN0Gh0uY3JvdXBpZXIudjEuR2V0VGFibGVSZXNwb25zZRJNCgpQbGF5ZXJUdXJuEh4uY3JvdXBpZXIudjEuUGxheWVyVHVyblJlcXVlc3QaHy5jcm91cGllci52MS5QbGF5ZXJUdXJuUmVzcG9uc2USSgoJQnVpbGRNb3ZlEh0uY3JvdXBpZXIudjEuQnVpbGRNb3ZlUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkJ1aWxkTW92ZVJlc3BvbnNlEkoKCUxpc3RNb3ZlcxIdLmNyb3VwaWVyLnYxLkxpc3RNb3Zlc1JlcXVlc3QaHi5jcm91cGllci52MS5MaXN0TW92ZXNSZXNwb25zZRJBCgZXYWtlVXASGi5jcm91cGllci52MS5XYWtlVXBSZXF1ZXN0GhsuY3JvdXBpZXIudjEuV2FrZVVwUmVzcG9uc2USQQoGUmVzaWduEhouY3JvdXBpZXIudjEuUmVzaWduUmVxdWVzdBobLmNyb3VwaWVyLnYxLlJlc2lnblJlc3BvbnNlEjgKA1NheRIXLmNyb3VwaWVyLnYxLlNheVJlcXVlc3QaGC5jcm91cGllci52MS5TYXlSZXNwb25zZRJKCglHZXRFdmVudHMSHS5jcm91cGllci52MS5HZXRFdmVudHNSZXF1ZXN0Gh4uY3JvdXBpZXIudjEuR2V0RXZlbnRzUmVzcG9uc2USSgoJR2V0VXBkYXRlEh0uY3JvdXBpZXIudjEuR2V0VXBkYXRlUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkdldFVwZGF0ZVJlc3BvbnNlElUKDE5vdGlmeUV2ZW50cxIgLmNyb3VwaWVyLnYxLk5vdGlmeUV2ZW50c1JlcXVlc3QaIS5jcm91cGllci52MS5Ob3RpZnlFdmVudHNSZXNwb25zZTABElUKDE5vdGlmeVVwZGF0ZRIgLmNyb3VwaWVyLnYxLk5vdGlmeVVwZGF0ZVJlcXVlc3QaIS5jcm91cGllci52MS5Ob3RpZnlVcGRhdGVSZXNwb25zZTABEj8KBFBsYXkSGC5jcm91cGllci52MS5QbGF5UmVxdWVzdBoZLmNyb3VwaWVyLnYxLlBsYXlSZXNwb25zZSgBMAFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("Chdjcm91cGllci92MS90YWJsZS5wcm90bxILY3JvdXBpZXIudjEiiwEKBUNsb2NrEicKBGJhbmsYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJaW5jcmVtZW50GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCHBlcl90dXJuGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIqoFCglUYWJsZUluZm8SEAoIdGFibGVfaWQYASABKAMSEgoKdGFibGVfbmFtZRgCIAEoCRIMCgRnYW1lGAMgASgJEigKBnN0YXR1cxgEIAEoDjIYLmNyb3VwaWVyLnYxLlRhYmxlU3RhdHVzEhIKCnNsb3RfY291bnQYBSABKA0SIAoFc2xvdHMYBiADKAsyES5jcm91cGllci52MS5TbG90EhQKDG9wdGlvbnNfanNvbhgHIAEoCRIsCgl0dXJuX3RpbWUYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFc3Rha2UYCSABKAMSEgoKY3JlYXRvcl9pZBgKIAEoAxITCgtpbnZpdGVfY29kZRgLIAEoCRIdChByZW1hdGNoX3RhYmxlX2lkGAwgASgDSACIAQESLwoLY3JlYXRlX3RpbWUYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKBHBhY2UYDiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHcHJpdmF0ZRgPIAEoCBIPCgdteV90dXJuGBAgASgIEg8KB2hvc3RfaWQYESABKAMSDQoFcmF0ZWQYEiABKAgSFwoKcmVtYXRjaF9vZhgTIAEoA0gBiAEBEhMKC2ludml0ZWRfaWRzGBQgAygDEjEKDWNoYXRfZW5kX3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiEKBWNsb2NrGBYgASgLMhIuY3JvdXBpZXIudjEuQ2xvY2sSKgoKb25fdGltZW91dBgXIAEoDjIWLmNyb3VwaWVyLnYxLk9uVGltZW91dEITChFfcmVtYXRjaF90YWJsZV9pZEINCgtfcmVtYXRjaF9vZiKVAgoEU2xvdBISCgpzbG90X2luZGV4GAEgASgNEhYKCXBsYXllcl9pZBgCIAEoA0gAiAEBEhMKC3BsYXllcl9uYW1lGAMgASgJEg0KBXNsZWVwGAQgASgIEg8KB3ByZXNlbnQYBSABKAgSEgoFcGxhY2UYBiABKA1IAYgBARISCgpyZWdpc3RlcmVkGAcgASgIEhAKCHJlc2lnbmVkGAggASgIEhAKCHdpbm5pbmdzGAkgASgDEhoKDXJhdGluZ19jaGFuZ2UYCiABKANIAogBARIRCgR0ZWFtGAsgASgNSAOIAQFCDAoKX3BsYXllcl9pZEIICgZfcGxhY2VCEAoOX3JhdGluZ19jaGFuZ2VCBwoFX3RlYW0iqgEKBUV2ZW50EhMKC2V2ZW50X2luZGV4GAEgASgEEhIKCmV2ZW50X3R5cGUYAiABKAkSFwoKc2xvdF9pbmRleBgDIAEoDUgAiAEBEhEKCWRhdGFfanNvbhgEIAEoCRIoCgR0aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtyZXJlYWRfdmlldxgGIAEoCEINCgtfc2xvdF9pbmRleCLxAQoJR2FtZVN0YXRlEhAKCHN0YWdlX2lkGAEgASgJEhUKDWN1cnJlbnRfc2xvdHMYAiADKA0SEQoJdmlld19qc29uGAMgASgJEiwKCGRlYWRsaW5lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtzZXJ2ZXJfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIAoFYmFua3MYBiADKAsyES5jcm91cGllci52MS5CYW5rEicKCHRha2ViYWNrGAcgASgLMhUuY3JvdXBpZXIudjEuVGFrZWJhY2siVAoEQmFuaxISCgpzbG90X2luZGV4GAEgASgNEicKBGxlZnQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHcnVubmluZxgDIAEoCCI1CghUYWtlYmFjaxISCgpzbG90X2luZGV4GAEgASgNEhUKDXdhaXRpbmdfc2xvdHMYAiADKA0i5QEKDEdhbWVEZWNpc2lvbhINCgVzbGVlcBgBIAEoCBITCgtkZWNpc2lvbl9pZBgCIAEoBBIsCghkZWFkbGluZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoGcHJvbXB0GAQgASgLMhMuY3JvdXBpZXIudjEuUHJvbXB0EhIKCm1heV9pZ25vcmUYBSABKAgSDAoEaGludBgGIAEoCRIoCgtzaWRlX3Byb21wdBgHIAEoCzITLmNyb3VwaWVyLnYxLlByb21wdBISCgp1bmRvX21vdmVzGAggAygJIj8KBlByb21wdBIMCgRtb3ZlGAEgAygJEicKCHF1ZXN0aW9uGAIgASgLMhUuY3JvdXBpZXIudjEuUXVlc3Rpb24izwEKCFF1ZXN0aW9uEgwKBG5hbWUYASABKAkSDwoHb3B0aW9ucxgCIAMoCRINCgVjb3VudBgDIAEoDRIMCgRsYXN0GAQgASgIEikKB251bWJlcnMYBSABKAsyGC5jcm91cGllci52MS5OdW1iZXJSYW5nZRIlCgR0ZXh0GAYgASgLMhcuY3JvdXBpZXIudjEuVGV4dExlbmd0aBIOCgZsYWJlbHMYByADKAkSJQoHYW1vdW50cxgIIAEoCzIULmNyb3VwaWVyLnYxLkFtb3VudHMiNAoKVGV4dExlbmd0aBISCgptaW5fbGVuZ3RoGAEgASgNEhIKCm1heF9sZW5ndGgYAiABKA0iPAoHQW1vdW50cxILCgNtYXgYASADKA0SEQoJbWluX3RvdGFsGAIgASgNEhEKCW1heF90b3RhbBgDIAEoDSInCgtOdW1iZXJSYW5nZRILCgNtaW4YASABKAMSCwoDbWF4GAIgASgDIhQKBE1vdmUSDAoEa2V5cxgBIAMoCSKwAQoGQ3Vyc29yEhAKCHRhYmxlX2lkGAEgASgDEhIKCmZyb21faW5kZXgYAiABKAQSEAoIc3BlY3RhdGUYAyABKAgSEwoLaW52aXRlX2NvZGUYBCABKAkSMwoPbGFzdF9ldmVudF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1zdGF5X2Zvcl9jaGF0GAYgASgIEg0KBXZpZXdzGAcgASgIIqYBCgpUYWJsZUVycm9yEg4KBnJlYXNvbhgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEjcKCG1ldGFkYXRhGAMgAygLMiUuY3JvdXBpZXIudjEuVGFibGVFcnJvci5NZXRhZGF0YUVudHJ5Eg0KBXJldHJ5GAQgASgIGi8KDU1ldGFkYXRhRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJuCg9HZXRUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSEAoIc3BlY3RhdGUYAiABKAgSEwoLaW52aXRlX2NvZGUYAyABKAkSFQoIYXRfaW5kZXgYBCABKARIAIgBAUILCglfYXRfaW5kZXgirwEKEEdldFRhYmxlUmVzcG9uc2USKQoJZ2FtZV9pbmZvGAEgASgLMhYuY3JvdXBpZXIudjEuVGFibGVJbmZvEioKCmdhbWVfc3RhdGUYAiABKAsyFi5jcm91cGllci52MS5HYW1lU3RhdGUSMAoNZ2FtZV9kZWNpc2lvbhgDIAEoCzIZLmNyb3VwaWVyLnYxLkdhbWVEZWNpc2lvbhISCgpuZXh0X2luZGV4GAQgASgEIlwKEVBsYXllclR1cm5SZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEgwKBG1vdmUYAiADKAkSEwoLZGVjaXNpb25faWQYAyABKAQSEgoKcmVxdWVzdF9pZBgEIAEoCSI3ChJQbGF5ZXJUdXJuUmVzcG9uc2USIQoFZXZlbnQYASABKAsyEi5jcm91cGllci52MS5FdmVudCIyChBCdWlsZE1vdmVSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDEgwKBG1vdmUYAiADKAkiOAoRQnVpbGRNb3ZlUmVzcG9uc2USIwoGcHJvbXB0GAEgASgLMhMuY3JvdXBpZXIudjEuUHJvbXB0IjMKEExpc3RNb3Zlc1JlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSDQoFbGltaXQYAiABKA0iSAoRTGlzdE1vdmVzUmVzcG9uc2USIAoFbW92ZXMYASADKAsyES5jcm91cGllci52MS5Nb3ZlEhEKCXRydW5jYXRlZBgCIAEoCCIhCg1XYWtlVXBSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgDIhAKDldha2VVcFJlc3BvbnNlIiEKDVJlc2lnblJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMiEAoOUmVzaWduUmVzcG9uc2UiaQoKU2F5UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxIMCgR0ZXh0GAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkSJwoIYXVkaWVuY2UYBCABKA4yFS5jcm91cGllci52MS5BdWRpZW5jZSINCgtTYXlSZXNwb25zZSKUAQoQR2V0RXZlbnRzUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoAxISCgpmcm9tX2luZGV4GAIgASgEEhAKCHNwZWN0YXRlGAMgASgIEhMKC2ludml0ZV9jb2RlGAQgASgJEjMKD2xhc3RfZXZlbnRfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAikAEKEUdldEV2ZW50c1Jlc3BvbnNlEicKC2dhbWVfZXZlbnRzGAEgAygLMhIuY3JvdXBpZXIudjEuRXZlbnQSEgoKbmV4dF9pbmRleBgCIAEoBBIMCgRtb3JlGAMgASgIEjAKDWdhbWVfZGVjaXNpb24YBCABKAsyGS5jcm91cGllci52MS5HYW1lRGVjaXNpb24ilAEKEEdldFVwZGF0ZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAMSEgoKZnJvbV9pbmRleBgCIAEoBBIQCghzcGVjdGF0ZRgDIAEoCBITCgtpbnZpdGVfY29kZRgEIAEoCRIzCg9sYXN0X2V2ZW50X3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIrwBChFHZXRVcGRhdGVSZXNwb25zZRIqCgpnYW1lX3N0YXRlGAEgASgLMhYuY3JvdXBpZXIudjEuR2FtZVN0YXRlEjAKDWdhbWVfZGVjaXNpb24YAiABKAsyGS5jcm91cGllci52MS5HYW1lRGVjaXNpb24SJwoLZ2FtZV9ldmVudHMYAyADKAsyEi5jcm91cGllci52MS5FdmVudBISCgpuZXh0X2luZGV4GAQgASgEEgwKBG1vcmUYBSABKAgiXwoTTm90aWZ5RXZlbnRzUmVxdWVzdBIjCgZ0YWJsZXMYASADKAsyEy5jcm91cGllci52MS5DdXJzb3ISDAoEbWluZRgCIAEoCBIVCg1zdGF5X2Zvcl9jaGF0GAMgASgIIrkCChROb3RpZnlFdmVudHNSZXNwb25zZRIQCgh0YWJsZV9pZBgBIAEoAxInCgtnYW1lX2V2ZW50cxgCIAMoCzISLmNyb3VwaWVyLnYxLkV2ZW50EjAKDWdhbWVfZGVjaXNpb24YAyABKAsyGS5jcm91cGllci52MS5HYW1lRGVjaXNpb24SJgoFZXJyb3IYBCABKAsyFy5jcm91cGllci52MS5UYWJsZUVycm9yEikKCWdhbWVfaW5mbxgFIAEoCzIWLmNyb3VwaWVyLnYxLlRhYmxlSW5mbxIqCgpnYW1lX3N0YXRlGAYgASgLMhYuY3JvdXBpZXIudjEuR2FtZVN0YXRlEhcKCnNsb3RfaW5kZXgYByABKA1IAIgBARINCgVlbmRlZBgIIAEoCEINCgtfc2xvdF9pbmRleCJfChNOb3RpZnlVcGRhdGVSZXF1ZXN0EiMKBnRhYmxlcxgBIAMoCzITLmNyb3VwaWVyLnYxLkN1cnNvchIMCgRtaW5lGAIgASgIEhUKDXN0YXlfZm9yX2NoYXQYAyABKAgiuQIKFE5vdGlmeVVwZGF0ZVJlc3BvbnNlEhAKCHRhYmxlX2lkGAEgASgDEikKCWdhbWVfaW5mbxgCIAEoCzIWLmNyb3VwaWVyLnYxLlRhYmxlSW5mbxIqCgpnYW1lX3N0YXRlGAMgASgLMhYuY3JvdXBpZXIudjEuR2FtZVN0YXRlEjAKDWdhbWVfZGVjaXNpb24YBCABKAsyGS5jcm91cGllci52MS5HYW1lRGVjaXNpb24SJwoLZ2FtZV9ldmVudHMYBSADKAsyEi5jcm91cGllci52MS5FdmVudBImCgVlcnJvchgGIAEoCzIXLmNyb3VwaWVyLnYxLlRhYmxlRXJyb3ISFwoKc2xvdF9pbmRleBgHIAEoDUgAiAEBEg0KBWVuZGVkGAggASgIQg0KC19zbG90X2luZGV4IpMDCgtQbGF5UmVxdWVzdBIlCgZmb2xsb3cYASABKAsyEy5jcm91cGllci52MS5DdXJzb3JIABIuCgR0dXJuGAIgASgLMh4uY3JvdXBpZXIudjEuUGxheWVyVHVyblJlcXVlc3RIABItCgd3YWtlX3VwGAMgASgLMhouY3JvdXBpZXIudjEuV2FrZVVwUmVxdWVzdEgAEhsKEXVuZm9sbG93X3RhYmxlX2lkGAQgASgDSAASLgoLZm9sbG93X21pbmUYByABKAsyFy5jcm91cGllci52MS5Gb2xsb3dNaW5lSAASMwoKYnVpbGRfbW92ZRgIIAEoCzIdLmNyb3VwaWVyLnYxLkJ1aWxkTW92ZVJlcXVlc3RIABImCgNzYXkYCSABKAsyFy5jcm91cGllci52MS5TYXlSZXF1ZXN0SAASLAoGcmVzaWduGAogASgLMhouY3JvdXBpZXIudjEuUmVzaWduUmVxdWVzdEgAEgsKA3RhZxgFIAEoBBIOCgZ0aWNrZXQYBiABKAlCCQoHcmVxdWVzdCKTAQoMUGxheVJlc3BvbnNlEjEKBnRhYmxlcxgBIAMoCzIhLmNyb3VwaWVyLnYxLk5vdGlmeUV2ZW50c1Jlc3BvbnNlEigKB3Jlc3VsdHMYAiADKAsyFy5jcm91cGllci52MS5QbGF5UmVzdWx0EiYKBWVycm9yGAMgASgLMhcuY3JvdXBpZXIudjEuVGFibGVFcnJvciIyCgpGb2xsb3dNaW5lEg0KBXZpZXdzGAEgASgIEhUKDXN0YXlfZm9yX2NoYXQYAiABKAgiZgoKUGxheVJlc3VsdBILCgN0YWcYASABKAQSJgoFZXJyb3IYAiABKAsyFy5jcm91cGllci52MS5UYWJsZUVycm9yEiMKBnByb21wdBgDIAEoCzITLmNyb3VwaWVyLnYxLlByb21wdCqUAQoLVGFibGVTdGF0dXMSHAoYVEFCTEVfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUVEFCTEVfU1RBVFVTX1dBSVRJTkcQARIYChRUQUJMRV9TVEFUVVNfUExBWUlORxACEhkKFVRBQkxFX1NUQVRVU19GSU5JU0hFRBADEhgKFFRBQkxFX1NUQVRVU19BQk9SVEVEEAQqdQoJT25UaW1lb3V0EhoKFk9OX1RJTUVPVVRfVU5TUEVDSUZJRUQQABIXChNPTl9USU1FT1VUX1NUQU5EX0lOEAESFgoST05fVElNRU9VVF9GT1JGRUlUEAISGwoXT05fVElNRU9VVF9ERUZBVUxUX01PVkUQAypJCghBdWRpZW5jZRIYChRBVURJRU5DRV9VTlNQRUNJRklFRBAAEhAKDEFVRElFTkNFX0FMTBABEhEKDUFVRElFTkNFX1RFQU0QAjKFBwoMVGFibGVTZXJ2aWNlEkcKCEdldFRhYmxlEhwuY3JvdXBpZXIudjEuR2V0VGFibGVSZXF1ZXN0Gh0uY3JvdXBpZXIudjEuR2V0VGFibGVSZXNwb25zZRJNCgpQbGF5ZXJUdXJuEh4uY3JvdXBpZXIudjEuUGxheWVyVHVyblJlcXVlc3QaHy5jcm91cGllci52MS5QbGF5ZXJUdXJuUmVzcG9uc2USSgoJQnVpbGRNb3ZlEh0uY3JvdXBpZXIudjEuQnVpbGRNb3ZlUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkJ1aWxkTW92ZVJlc3BvbnNlEkoKCUxpc3RNb3ZlcxIdLmNyb3VwaWVyLnYxLkxpc3RNb3Zlc1JlcXVlc3QaHi5jcm91cGllci52MS5MaXN0TW92ZXNSZXNwb25zZRJBCgZXYWtlVXASGi5jcm91cGllci52MS5XYWtlVXBSZXF1ZXN0GhsuY3JvdXBpZXIudjEuV2FrZVVwUmVzcG9uc2USQQoGUmVzaWduEhouY3JvdXBpZXIudjEuUmVzaWduUmVxdWVzdBobLmNyb3VwaWVyLnYxLlJlc2lnblJlc3BvbnNlEjgKA1NheRIXLmNyb3VwaWVyLnYxLlNheVJlcXVlc3QaGC5jcm91cGllci52MS5TYXlSZXNwb25zZRJKCglHZXRFdmVudHMSHS5jcm91cGllci52MS5HZXRFdmVudHNSZXF1ZXN0Gh4uY3JvdXBpZXIudjEuR2V0RXZlbnRzUmVzcG9uc2USSgoJR2V0VXBkYXRlEh0uY3JvdXBpZXIudjEuR2V0VXBkYXRlUmVxdWVzdBoeLmNyb3VwaWVyLnYxLkdldFVwZGF0ZVJlc3BvbnNlElUKDE5vdGlmeUV2ZW50cxIgLmNyb3VwaWVyLnYxLk5vdGlmeUV2ZW50c1JlcXVlc3QaIS5jcm91cGllci52MS5Ob3RpZnlFdmVudHNSZXNwb25zZTABElUKDE5vdGlmeVVwZGF0ZRIgLmNyb3VwaWVyLnYxLk5vdGlmeVVwZGF0ZVJlcXVlc3QaIS5jcm91cGllci52MS5Ob3RpZnlVcGRhdGVSZXNwb25zZTABEj8KBFBsYXkSGC5jcm91cGllci52MS5QbGF5UmVxdWVzdBoZLmNyb3VwaWVyLnYxLlBsYXlSZXNwb25zZSgBMAFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+
+/**
+ * Time for whole turns. A turn of many moves runs on one clock. Give `bank`, `per_turn` or both.
+ *
+ * @generated from message croupier.v1.Clock
+ */
+export type Clock = Message<"croupier.v1.Clock"> & {
+  /**
+   * Each player's time for the whole game: from one second to thirty days.
+   *
+   * @generated from field: google.protobuf.Duration bank = 1;
+   */
+  bank?: Duration | undefined;
+
+  /**
+   * Added to the bank after each of the player's turns.
+   *
+   * @generated from field: google.protobuf.Duration increment = 2;
+   */
+  increment?: Duration | undefined;
+
+  /**
+   * Time for each turn, which is spent before the bank and is not saved up.
+   *
+   * @generated from field: google.protobuf.Duration per_turn = 3;
+   */
+  perTurn?: Duration | undefined;
+};
+
+/**
+ * Describes the message croupier.v1.Clock.
+ * Use `create(ClockSchema)` to create a new message.
+ */
+export const ClockSchema: GenMessage<Clock> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_table, 0);
 
 /**
  * A table and who sits at it.
@@ -147,6 +182,18 @@ export type TableInfo = Message<"croupier.v1.TableInfo"> & {
    * @generated from field: google.protobuf.Timestamp chat_end_time = 21;
    */
   chatEndTime?: Timestamp | undefined;
+
+  /**
+   * If set, `turn_time` applies only to chances to react.
+   *
+   * @generated from field: croupier.v1.Clock clock = 22;
+   */
+  clock?: Clock | undefined;
+
+  /**
+   * @generated from field: croupier.v1.OnTimeout on_timeout = 23;
+   */
+  onTimeout: OnTimeout;
 };
 
 /**
@@ -154,7 +201,7 @@ export type TableInfo = Message<"croupier.v1.TableInfo"> & {
  * Use `create(TableInfoSchema)` to create a new message.
  */
 export const TableInfoSchema: GenMessage<TableInfo> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 0);
+  messageDesc(file_croupier_v1_table, 1);
 
 /**
  * @generated from message croupier.v1.Slot
@@ -226,6 +273,13 @@ export type Slot = Message<"croupier.v1.Slot"> & {
    * @generated from field: optional int64 rating_change = 10;
    */
   ratingChange?: bigint | undefined;
+
+  /**
+   * From 0. A secret team shows once the game has finished.
+   *
+   * @generated from field: optional uint32 team = 11;
+   */
+  team?: number | undefined;
 };
 
 /**
@@ -233,7 +287,7 @@ export type Slot = Message<"croupier.v1.Slot"> & {
  * Use `create(SlotSchema)` to create a new message.
  */
 export const SlotSchema: GenMessage<Slot> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 1);
+  messageDesc(file_croupier_v1_table, 2);
 
 /**
  * Every viewer gets every index, from 0, without gaps. Only `data_json` differs by viewer: the rest
@@ -272,6 +326,13 @@ export type Event = Message<"croupier.v1.Event"> & {
    * @generated from field: google.protobuf.Timestamp time = 5;
    */
   time?: Timestamp | undefined;
+
+  /**
+   * Moves have been taken back. A client that keeps its own state must read the view afresh.
+   *
+   * @generated from field: bool reread_view = 6;
+   */
+  rereadView: boolean;
 };
 
 /**
@@ -279,7 +340,7 @@ export type Event = Message<"croupier.v1.Event"> & {
  * Use `create(EventSchema)` to create a new message.
  */
 export const EventSchema: GenMessage<Event> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 2);
+  messageDesc(file_croupier_v1_table, 3);
 
 /**
  * @generated from message croupier.v1.GameState
@@ -319,6 +380,20 @@ export type GameState = Message<"croupier.v1.GameState"> & {
    * @generated from field: google.protobuf.Timestamp server_time = 5;
    */
   serverTime?: Timestamp | undefined;
+
+  /**
+   * One for each slot, if the table's clock has a bank.
+   *
+   * @generated from field: repeated croupier.v1.Bank banks = 6;
+   */
+  banks: Bank[];
+
+  /**
+   * Set while a player asks to take a move back.
+   *
+   * @generated from field: croupier.v1.Takeback takeback = 7;
+   */
+  takeback?: Takeback | undefined;
 };
 
 /**
@@ -326,7 +401,62 @@ export type GameState = Message<"croupier.v1.GameState"> & {
  * Use `create(GameStateSchema)` to create a new message.
  */
 export const GameStateSchema: GenMessage<GameState> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 3);
+  messageDesc(file_croupier_v1_table, 4);
+
+/**
+ * @generated from message croupier.v1.Bank
+ */
+export type Bank = Message<"croupier.v1.Bank"> & {
+  /**
+   * @generated from field: uint32 slot_index = 1;
+   */
+  slotIndex: number;
+
+  /**
+   * As of `server_time`. While it runs, it includes what is left of the clock's `per_turn`.
+   *
+   * @generated from field: google.protobuf.Duration left = 2;
+   */
+  left?: Duration | undefined;
+
+  /**
+   * @generated from field: bool running = 3;
+   */
+  running: boolean;
+};
+
+/**
+ * Describes the message croupier.v1.Bank.
+ * Use `create(BankSchema)` to create a new message.
+ */
+export const BankSchema: GenMessage<Bank> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_table, 5);
+
+/**
+ * @generated from message croupier.v1.Takeback
+ */
+export type Takeback = Message<"croupier.v1.Takeback"> & {
+  /**
+   * Who asks. Their latest move goes, and all that followed it.
+   *
+   * @generated from field: uint32 slot_index = 1;
+   */
+  slotIndex: number;
+
+  /**
+   * Those who have yet to agree.
+   *
+   * @generated from field: repeated uint32 waiting_slots = 2;
+   */
+  waitingSlots: number[];
+};
+
+/**
+ * Describes the message croupier.v1.Takeback.
+ * Use `create(TakebackSchema)` to create a new message.
+ */
+export const TakebackSchema: GenMessage<Takeback> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_table, 6);
 
 /**
  * What the viewer may do now.
@@ -349,7 +479,7 @@ export type GameDecision = Message<"croupier.v1.GameDecision"> & {
   decisionId: bigint;
 
   /**
-   * When the AI takes over, or a chance to react lapses.
+   * When the player runs out of time, or a chance to react lapses.
    *
    * @generated from field: google.protobuf.Timestamp deadline = 3;
    */
@@ -375,6 +505,22 @@ export type GameDecision = Message<"croupier.v1.GameDecision"> & {
    * @generated from field: string hint = 6;
    */
   hint: string;
+
+  /**
+   * The first question of a side move, such as an offer. Set whenever the player has one, in or out
+   * of turn.
+   *
+   * @generated from field: croupier.v1.Prompt side_prompt = 7;
+   */
+  sidePrompt?: Prompt | undefined;
+
+  /**
+   * Those of "undo", "ask_takeback", "accept_takeback" and "decline_takeback" that are open to the
+   * player. Each is sent as a side move of one key.
+   *
+   * @generated from field: repeated string undo_moves = 8;
+   */
+  undoMoves: string[];
 };
 
 /**
@@ -382,7 +528,7 @@ export type GameDecision = Message<"croupier.v1.GameDecision"> & {
  * Use `create(GameDecisionSchema)` to create a new message.
  */
 export const GameDecisionSchema: GenMessage<GameDecision> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 4);
+  messageDesc(file_croupier_v1_table, 7);
 
 /**
  * A move is a list of keys, verb first: ["play", "QS"]. Append `count` of the question's options to
@@ -409,7 +555,7 @@ export type Prompt = Message<"croupier.v1.Prompt"> & {
  * Use `create(PromptSchema)` to create a new message.
  */
 export const PromptSchema: GenMessage<Prompt> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 5);
+  messageDesc(file_croupier_v1_table, 8);
 
 /**
  * @generated from message croupier.v1.Question
@@ -449,6 +595,27 @@ export type Question = Message<"croupier.v1.Question"> & {
    * @generated from field: croupier.v1.NumberRange numbers = 5;
    */
   numbers?: NumberRange | undefined;
+
+  /**
+   * In place of `options`: one line of text, which the game may refuse.
+   *
+   * @generated from field: croupier.v1.TextLength text = 6;
+   */
+  text?: TextLength | undefined;
+
+  /**
+   * What to show for each of `options`. If there are none, show the options themselves.
+   *
+   * @generated from field: repeated string labels = 7;
+   */
+  labels: string[];
+
+  /**
+   * The answer is one key with an amount of each option, such as "wood:3,ore:1", or "none".
+   *
+   * @generated from field: croupier.v1.Amounts amounts = 8;
+   */
+  amounts?: Amounts | undefined;
 };
 
 /**
@@ -456,7 +623,60 @@ export type Question = Message<"croupier.v1.Question"> & {
  * Use `create(QuestionSchema)` to create a new message.
  */
 export const QuestionSchema: GenMessage<Question> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 6);
+  messageDesc(file_croupier_v1_table, 9);
+
+/**
+ * In Unicode code points, after trimming and in normal form C.
+ *
+ * @generated from message croupier.v1.TextLength
+ */
+export type TextLength = Message<"croupier.v1.TextLength"> & {
+  /**
+   * @generated from field: uint32 min_length = 1;
+   */
+  minLength: number;
+
+  /**
+   * @generated from field: uint32 max_length = 2;
+   */
+  maxLength: number;
+};
+
+/**
+ * Describes the message croupier.v1.TextLength.
+ * Use `create(TextLengthSchema)` to create a new message.
+ */
+export const TextLengthSchema: GenMessage<TextLength> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_table, 10);
+
+/**
+ * @generated from message croupier.v1.Amounts
+ */
+export type Amounts = Message<"croupier.v1.Amounts"> & {
+  /**
+   * The most of each of the question's options.
+   *
+   * @generated from field: repeated uint32 max = 1;
+   */
+  max: number[];
+
+  /**
+   * @generated from field: uint32 min_total = 2;
+   */
+  minTotal: number;
+
+  /**
+   * @generated from field: uint32 max_total = 3;
+   */
+  maxTotal: number;
+};
+
+/**
+ * Describes the message croupier.v1.Amounts.
+ * Use `create(AmountsSchema)` to create a new message.
+ */
+export const AmountsSchema: GenMessage<Amounts> = /*@__PURE__*/
+  messageDesc(file_croupier_v1_table, 11);
 
 /**
  * Both ends are allowed.
@@ -480,7 +700,7 @@ export type NumberRange = Message<"croupier.v1.NumberRange"> & {
  * Use `create(NumberRangeSchema)` to create a new message.
  */
 export const NumberRangeSchema: GenMessage<NumberRange> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 7);
+  messageDesc(file_croupier_v1_table, 12);
 
 /**
  * @generated from message croupier.v1.Move
@@ -497,7 +717,7 @@ export type Move = Message<"croupier.v1.Move"> & {
  * Use `create(MoveSchema)` to create a new message.
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 8);
+  messageDesc(file_croupier_v1_table, 13);
 
 /**
  * A table to follow, and from where.
@@ -559,7 +779,7 @@ export type Cursor = Message<"croupier.v1.Cursor"> & {
  * Use `create(CursorSchema)` to create a new message.
  */
 export const CursorSchema: GenMessage<Cursor> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 9);
+  messageDesc(file_croupier_v1_table, 14);
 
 /**
  * Stands in for a status where one table of several on a stream fails.
@@ -599,7 +819,7 @@ export type TableError = Message<"croupier.v1.TableError"> & {
  * Use `create(TableErrorSchema)` to create a new message.
  */
 export const TableErrorSchema: GenMessage<TableError> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 10);
+  messageDesc(file_croupier_v1_table, 15);
 
 /**
  * @generated from message croupier.v1.GetTableRequest
@@ -635,7 +855,7 @@ export type GetTableRequest = Message<"croupier.v1.GetTableRequest"> & {
  * Use `create(GetTableRequestSchema)` to create a new message.
  */
 export const GetTableRequestSchema: GenMessage<GetTableRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 11);
+  messageDesc(file_croupier_v1_table, 16);
 
 /**
  * @generated from message croupier.v1.GetTableResponse
@@ -669,7 +889,7 @@ export type GetTableResponse = Message<"croupier.v1.GetTableResponse"> & {
  * Use `create(GetTableResponseSchema)` to create a new message.
  */
 export const GetTableResponseSchema: GenMessage<GetTableResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 12);
+  messageDesc(file_croupier_v1_table, 17);
 
 /**
  * @generated from message croupier.v1.PlayerTurnRequest
@@ -690,10 +910,18 @@ export type PlayerTurnRequest = Message<"croupier.v1.PlayerTurnRequest"> & {
   /**
    * From the GameDecision. Makes a retry safe: the slot's latest move, sent again, gets its first
    * answer and changes nothing. 0 answers whichever decision is open, and is not safe to retry.
+   * A side move needs none.
    *
    * @generated from field: uint64 decision_id = 3;
    */
   decisionId: bigint;
+
+  /**
+   * For a move without a `decision_id`: a retry with the same value makes it once.
+   *
+   * @generated from field: string request_id = 4;
+   */
+  requestId: string;
 };
 
 /**
@@ -701,7 +929,7 @@ export type PlayerTurnRequest = Message<"croupier.v1.PlayerTurnRequest"> & {
  * Use `create(PlayerTurnRequestSchema)` to create a new message.
  */
 export const PlayerTurnRequestSchema: GenMessage<PlayerTurnRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 13);
+  messageDesc(file_croupier_v1_table, 18);
 
 /**
  * @generated from message croupier.v1.PlayerTurnResponse
@@ -720,7 +948,7 @@ export type PlayerTurnResponse = Message<"croupier.v1.PlayerTurnResponse"> & {
  * Use `create(PlayerTurnResponseSchema)` to create a new message.
  */
 export const PlayerTurnResponseSchema: GenMessage<PlayerTurnResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 14);
+  messageDesc(file_croupier_v1_table, 19);
 
 /**
  * @generated from message croupier.v1.BuildMoveRequest
@@ -744,7 +972,7 @@ export type BuildMoveRequest = Message<"croupier.v1.BuildMoveRequest"> & {
  * Use `create(BuildMoveRequestSchema)` to create a new message.
  */
 export const BuildMoveRequestSchema: GenMessage<BuildMoveRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 15);
+  messageDesc(file_croupier_v1_table, 20);
 
 /**
  * @generated from message croupier.v1.BuildMoveResponse
@@ -761,7 +989,7 @@ export type BuildMoveResponse = Message<"croupier.v1.BuildMoveResponse"> & {
  * Use `create(BuildMoveResponseSchema)` to create a new message.
  */
 export const BuildMoveResponseSchema: GenMessage<BuildMoveResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 16);
+  messageDesc(file_croupier_v1_table, 21);
 
 /**
  * @generated from message croupier.v1.ListMovesRequest
@@ -785,7 +1013,7 @@ export type ListMovesRequest = Message<"croupier.v1.ListMovesRequest"> & {
  * Use `create(ListMovesRequestSchema)` to create a new message.
  */
 export const ListMovesRequestSchema: GenMessage<ListMovesRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 17);
+  messageDesc(file_croupier_v1_table, 22);
 
 /**
  * @generated from message croupier.v1.ListMovesResponse
@@ -797,7 +1025,7 @@ export type ListMovesResponse = Message<"croupier.v1.ListMovesResponse"> & {
   moves: Move[];
 
   /**
-   * There are more than `limit`.
+   * There are more than `limit`, or a move has text, of which only samples are listed.
    *
    * @generated from field: bool truncated = 2;
    */
@@ -809,7 +1037,7 @@ export type ListMovesResponse = Message<"croupier.v1.ListMovesResponse"> & {
  * Use `create(ListMovesResponseSchema)` to create a new message.
  */
 export const ListMovesResponseSchema: GenMessage<ListMovesResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 18);
+  messageDesc(file_croupier_v1_table, 23);
 
 /**
  * @generated from message croupier.v1.WakeUpRequest
@@ -826,7 +1054,7 @@ export type WakeUpRequest = Message<"croupier.v1.WakeUpRequest"> & {
  * Use `create(WakeUpRequestSchema)` to create a new message.
  */
 export const WakeUpRequestSchema: GenMessage<WakeUpRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 19);
+  messageDesc(file_croupier_v1_table, 24);
 
 /**
  * @generated from message croupier.v1.WakeUpResponse
@@ -839,7 +1067,7 @@ export type WakeUpResponse = Message<"croupier.v1.WakeUpResponse"> & {
  * Use `create(WakeUpResponseSchema)` to create a new message.
  */
 export const WakeUpResponseSchema: GenMessage<WakeUpResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 20);
+  messageDesc(file_croupier_v1_table, 25);
 
 /**
  * @generated from message croupier.v1.ResignRequest
@@ -856,7 +1084,7 @@ export type ResignRequest = Message<"croupier.v1.ResignRequest"> & {
  * Use `create(ResignRequestSchema)` to create a new message.
  */
 export const ResignRequestSchema: GenMessage<ResignRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 21);
+  messageDesc(file_croupier_v1_table, 26);
 
 /**
  * @generated from message croupier.v1.ResignResponse
@@ -869,7 +1097,7 @@ export type ResignResponse = Message<"croupier.v1.ResignResponse"> & {
  * Use `create(ResignResponseSchema)` to create a new message.
  */
 export const ResignResponseSchema: GenMessage<ResignResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 22);
+  messageDesc(file_croupier_v1_table, 27);
 
 /**
  * @generated from message croupier.v1.SayRequest
@@ -891,6 +1119,11 @@ export type SayRequest = Message<"croupier.v1.SayRequest"> & {
    * @generated from field: string request_id = 3;
    */
   requestId: string;
+
+  /**
+   * @generated from field: croupier.v1.Audience audience = 4;
+   */
+  audience: Audience;
 };
 
 /**
@@ -898,7 +1131,7 @@ export type SayRequest = Message<"croupier.v1.SayRequest"> & {
  * Use `create(SayRequestSchema)` to create a new message.
  */
 export const SayRequestSchema: GenMessage<SayRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 23);
+  messageDesc(file_croupier_v1_table, 28);
 
 /**
  * @generated from message croupier.v1.SayResponse
@@ -911,7 +1144,7 @@ export type SayResponse = Message<"croupier.v1.SayResponse"> & {
  * Use `create(SayResponseSchema)` to create a new message.
  */
 export const SayResponseSchema: GenMessage<SayResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 24);
+  messageDesc(file_croupier_v1_table, 29);
 
 /**
  * @generated from message croupier.v1.GetEventsRequest
@@ -952,7 +1185,7 @@ export type GetEventsRequest = Message<"croupier.v1.GetEventsRequest"> & {
  * Use `create(GetEventsRequestSchema)` to create a new message.
  */
 export const GetEventsRequestSchema: GenMessage<GetEventsRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 25);
+  messageDesc(file_croupier_v1_table, 30);
 
 /**
  * @generated from message croupier.v1.GetEventsResponse
@@ -988,7 +1221,7 @@ export type GetEventsResponse = Message<"croupier.v1.GetEventsResponse"> & {
  * Use `create(GetEventsResponseSchema)` to create a new message.
  */
 export const GetEventsResponseSchema: GenMessage<GetEventsResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 26);
+  messageDesc(file_croupier_v1_table, 31);
 
 /**
  * @generated from message croupier.v1.GetUpdateRequest
@@ -1029,7 +1262,7 @@ export type GetUpdateRequest = Message<"croupier.v1.GetUpdateRequest"> & {
  * Use `create(GetUpdateRequestSchema)` to create a new message.
  */
 export const GetUpdateRequestSchema: GenMessage<GetUpdateRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 27);
+  messageDesc(file_croupier_v1_table, 32);
 
 /**
  * @generated from message croupier.v1.GetUpdateResponse
@@ -1068,7 +1301,7 @@ export type GetUpdateResponse = Message<"croupier.v1.GetUpdateResponse"> & {
  * Use `create(GetUpdateResponseSchema)` to create a new message.
  */
 export const GetUpdateResponseSchema: GenMessage<GetUpdateResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 28);
+  messageDesc(file_croupier_v1_table, 33);
 
 /**
  * @generated from message croupier.v1.NotifyEventsRequest
@@ -1099,7 +1332,7 @@ export type NotifyEventsRequest = Message<"croupier.v1.NotifyEventsRequest"> & {
  * Use `create(NotifyEventsRequestSchema)` to create a new message.
  */
 export const NotifyEventsRequestSchema: GenMessage<NotifyEventsRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 29);
+  messageDesc(file_croupier_v1_table, 34);
 
 /**
  * Each table's first message comes at once, events or none. One without a table is a heartbeat.
@@ -1165,7 +1398,7 @@ export type NotifyEventsResponse = Message<"croupier.v1.NotifyEventsResponse"> &
  * Use `create(NotifyEventsResponseSchema)` to create a new message.
  */
 export const NotifyEventsResponseSchema: GenMessage<NotifyEventsResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 30);
+  messageDesc(file_croupier_v1_table, 35);
 
 /**
  * @generated from message croupier.v1.NotifyUpdateRequest
@@ -1196,7 +1429,7 @@ export type NotifyUpdateRequest = Message<"croupier.v1.NotifyUpdateRequest"> & {
  * Use `create(NotifyUpdateRequestSchema)` to create a new message.
  */
 export const NotifyUpdateRequestSchema: GenMessage<NotifyUpdateRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 31);
+  messageDesc(file_croupier_v1_table, 36);
 
 /**
  * @generated from message croupier.v1.NotifyUpdateResponse
@@ -1260,7 +1493,7 @@ export type NotifyUpdateResponse = Message<"croupier.v1.NotifyUpdateResponse"> &
  * Use `create(NotifyUpdateResponseSchema)` to create a new message.
  */
 export const NotifyUpdateResponseSchema: GenMessage<NotifyUpdateResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 32);
+  messageDesc(file_croupier_v1_table, 37);
 
 /**
  * @generated from message croupier.v1.PlayRequest
@@ -1344,7 +1577,7 @@ export type PlayRequest = Message<"croupier.v1.PlayRequest"> & {
  * Use `create(PlayRequestSchema)` to create a new message.
  */
 export const PlayRequestSchema: GenMessage<PlayRequest> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 33);
+  messageDesc(file_croupier_v1_table, 38);
 
 /**
  * An empty one is a heartbeat.
@@ -1377,7 +1610,7 @@ export type PlayResponse = Message<"croupier.v1.PlayResponse"> & {
  * Use `create(PlayResponseSchema)` to create a new message.
  */
 export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 34);
+  messageDesc(file_croupier_v1_table, 39);
 
 /**
  * Follows each table at which the caller sits, now or later. Send `follow` first for those that you
@@ -1404,7 +1637,7 @@ export type FollowMine = Message<"croupier.v1.FollowMine"> & {
  * Use `create(FollowMineSchema)` to create a new message.
  */
 export const FollowMineSchema: GenMessage<FollowMine> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 35);
+  messageDesc(file_croupier_v1_table, 40);
 
 /**
  * @generated from message croupier.v1.PlayResult
@@ -1435,7 +1668,7 @@ export type PlayResult = Message<"croupier.v1.PlayResult"> & {
  * Use `create(PlayResultSchema)` to create a new message.
  */
 export const PlayResultSchema: GenMessage<PlayResult> = /*@__PURE__*/
-  messageDesc(file_croupier_v1_table, 36);
+  messageDesc(file_croupier_v1_table, 41);
 
 /**
  * @generated from enum croupier.v1.TableStatus
@@ -1478,6 +1711,77 @@ export const TableStatusSchema: GenEnum<TableStatus> = /*@__PURE__*/
   enumDesc(file_croupier_v1_table, 0);
 
 /**
+ * What happens to a player who runs out of time.
+ *
+ * @generated from enum croupier.v1.OnTimeout
+ */
+export enum OnTimeout {
+  /**
+   * The game's choice.
+   *
+   * @generated from enum value: ON_TIMEOUT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The AI plays until the player calls WakeUp.
+   *
+   * @generated from enum value: ON_TIMEOUT_STAND_IN = 1;
+   */
+  STAND_IN = 1,
+
+  /**
+   * The player loses, as by resigning. The clock of one who has left runs on.
+   *
+   * @generated from enum value: ON_TIMEOUT_FORFEIT = 2;
+   */
+  FORFEIT = 2,
+
+  /**
+   * The game's default move is made, and the player plays on. Without one, the AI stands in.
+   *
+   * @generated from enum value: ON_TIMEOUT_DEFAULT_MOVE = 3;
+   */
+  DEFAULT_MOVE = 3,
+}
+
+/**
+ * Describes the enum croupier.v1.OnTimeout.
+ */
+export const OnTimeoutSchema: GenEnum<OnTimeout> = /*@__PURE__*/
+  enumDesc(file_croupier_v1_table, 1);
+
+/**
+ * @generated from enum croupier.v1.Audience
+ */
+export enum Audience {
+  /**
+   * The same as ALL.
+   *
+   * @generated from enum value: AUDIENCE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: AUDIENCE_ALL = 1;
+   */
+  ALL = 1,
+
+  /**
+   * The caller's team. Everybody else gets the `said` event with no data.
+   *
+   * @generated from enum value: AUDIENCE_TEAM = 2;
+   */
+  TEAM = 2,
+}
+
+/**
+ * Describes the enum croupier.v1.Audience.
+ */
+export const AudienceSchema: GenEnum<Audience> = /*@__PURE__*/
+  enumDesc(file_croupier_v1_table, 2);
+
+/**
  * Play at a table. Every call needs a ticket. Clients call it on the lobby, which routes it to the
  * table's engine.
  *
@@ -1495,7 +1799,7 @@ export const TableService: GenService<{
     output: typeof GetTableResponseSchema;
   },
   /**
-   * Makes a move. Answers once it is durable.
+   * Makes a move or a side move, or takes one back. Answers once it is durable.
    *
    * @generated from rpc croupier.v1.TableService.PlayerTurn
    */
@@ -1515,7 +1819,7 @@ export const TableService: GenService<{
     output: typeof BuildMoveResponseSchema;
   },
   /**
-   * The caller's legal moves, each whole. Changes nothing.
+   * The caller's legal moves and then their side moves, each whole. Changes nothing.
    *
    * @generated from rpc croupier.v1.TableService.ListMoves
    */
@@ -1535,7 +1839,8 @@ export const TableService: GenService<{
     output: typeof WakeUpResponseSchema;
   },
   /**
-   * Gives up for the lowest free place. The game ends if one player is left; else the AI plays on.
+   * Gives up for the lowest free place, along with the caller's team. The game ends if one player or
+   * team is left; else the AI plays on.
    *
    * @generated from rpc croupier.v1.TableService.Resign
    */

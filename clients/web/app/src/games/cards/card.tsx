@@ -49,10 +49,10 @@ export function cardSign([rank = "", suit = ""]: string): string {
   return `${rank === "T" ? "10" : rank}${SUITS[suit]?.[1]}\ufe0e`;
 }
 
-/** Suits of alternate colours, low cards first. */
-export function inHandOrder(cards: string[]): string[] {
+/** By suit, in the order of these letters, and low cards first. */
+export function inHandOrder(cards: string[], suits: string): string[] {
   const weight = ([rank = "", suit = ""]: string): number =>
-    "CDSH".indexOf(suit) * 13 + "23456789TJQKA".indexOf(rank);
+    suits.indexOf(suit) * 13 + "23456789TJQKA".indexOf(rank);
   return cards.toSorted((a, b) => weight(a) - weight(b));
 }
 
@@ -86,7 +86,7 @@ function Figure({ rank, suit }: { rank: string; suit: string }): VNode {
 }
 
 /** A card's face, centred on the origin, 100 wide and 140 high. */
-export function CardShape({ card: [rank = "", suit = ""] }: { card: string }): VNode {
+function CardShape({ card: [rank = "", suit = ""] }: { card: string }): VNode {
   const [outer = [], middle = []] = PIPS[rank] ?? [];
   const court = rank in HEADWEAR;
   return (
@@ -124,6 +124,19 @@ export function Card({ card }: { card: string }): VNode {
   return (
     <svg class="card" viewBox="-50 -70 100 140" role="img" aria-label={cardName(card)}>
       {face}
+    </svg>
+  );
+}
+
+/** Five cards in a fan, for a game's picture in the lobby. */
+export function Fan({ cards }: { cards: string[] }): VNode {
+  return (
+    <svg viewBox="-150 -92 300 184" aria-hidden="true">
+      {cards.map((card, place) => (
+        <g key={card} class="fanned" transform={`rotate(${(place - 2) * 11} 0 190)`}>
+          <CardShape card={card} />
+        </g>
+      ))}
     </svg>
   );
 }

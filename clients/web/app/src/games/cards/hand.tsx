@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { drag } from "../../table/drag.ts";
 import type { Scene } from "../../table/scene.ts";
-import { Card, inHandOrder } from "./card.tsx";
+import { Card } from "./card.tsx";
 
 interface HandProps {
   scene: Pick<Scene, "command" | "builder">;
@@ -23,7 +23,7 @@ export function Hand({ scene: { command, builder }, cards, marked }: HandProps):
   const row = cards.length > 8 ? Math.ceil(cards.length / 2) : Math.max(cards.length, 2);
   return (
     <ul class="hand" aria-label="Your hand" style={{ "--row": `${row}` }}>
-      {inHandOrder(cards).map((card, place) => (
+      {cards.map((card, place) => (
         <li key={card} style={{ "--place": `${place}` }}>
           {/* A card that is not on offer can still be tried: the refusal gives the rule. */}
           <button
