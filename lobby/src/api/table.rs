@@ -111,7 +111,7 @@ impl TableService for Tables {
             more,
             game_decision,
             ..
-        } = self.poll(caller.player_id(), request, false).await?;
+        } = self.poll(&caller, request, false).await?;
         Ok(v1::GetEventsResponse {
             game_events,
             next_index,
@@ -126,7 +126,7 @@ impl TableService for Tables {
         request: Request<v1::GetUpdateRequest>,
     ) -> Reply<v1::GetUpdateResponse> {
         let (caller, request) = open(request)?;
-        Ok(self.poll(caller.player_id(), request, true).await?.into())
+        Ok(self.poll(&caller, request, true).await?.into())
     }
 
     async fn notify_events(

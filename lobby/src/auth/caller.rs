@@ -5,7 +5,12 @@ use std::sync::{
     atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
 };
 
-use croupier_proto::{PlayerId, Reason, Refusal, link, time, v1::Key};
+use croupier_proto::{
+    PlayerId, Reason, Refusal,
+    chat::UNHEARD,
+    link, stored, time,
+    v1::{Event, Key},
+};
 use croupier_store::sessions::TicketHash;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -46,8 +51,14 @@ impl Caller {
         self.0.account.player.lock().clone()
     }
 
-    pub fn has_blocked(&self, other: PlayerId) -> bool {
-        self.0.account.blocked.lock().contains(&other)
+    /// An event as the viewer gets it, but without the text of a player whom the caller has blocked.
+    pub fn sees(&self, event: &stored::Event, viewer: Option<u32>, index: u64) -> Event {
+        let mut seen = event.seen_by(viewer, index);
+        let speaker = PlayerId(event.speaker_id);
+        if event.speaker_id != 0 && self.0.account.blocked.lock().contains(&speaker) {
+            seen.data_json = UNHEARD.to_owned();
+        }
+        seen
     }
 
     pub fn require_voice(&self) -> Result<(), Refusal> {

@@ -68,7 +68,11 @@ impl Feed {
             .snapshot
             .as_ref()
             .is_some_and(|old| old.next_index + events.len() as u64 == update.next_index);
-        if !follows_on || !self.readers.iter().any(|(_, reader)| reader.is_behind) {
+        // A snapshot may follow an erasure, which has changed the events so far.
+        if !follows_on
+            || update.snapshot
+            || !self.readers.iter().any(|(_, reader)| reader.is_behind)
+        {
             self.recent.clear();
         }
         self.recent

@@ -9,11 +9,13 @@ use croupier_proto::{
 };
 
 use super::continuity::{Continuity, Verdict};
+use crate::auth::Caller;
 use crate::cluster::{Access, Feed, Snapshot};
 use crate::tables::{check_from_index, history_lost};
 
 pub struct Place {
     table_id: TableId,
+    caller: Caller,
     access: Access,
     is_thin: bool,
     stays_for_chat: bool,
@@ -53,9 +55,10 @@ pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyUpdateResponse {
 }
 
 impl Place {
-    pub fn new(cursor: &Cursor, access: Access, admitted_at: u64) -> Self {
+    pub fn new(cursor: &Cursor, caller: Caller, access: Access, admitted_at: u64) -> Self {
         Self {
             table_id: TableId(cursor.table_id),
+            caller,
             access,
             is_thin: cursor.views,
             stays_for_chat: cursor.stay_for_chat,
@@ -128,7 +131,7 @@ impl Place {
         let mut message = NotifyUpdateResponse {
             table_id: self.table_id.0,
             game_events: events
-                .map(|(index, event)| event.seen_by(viewer, index))
+                .map(|(index, event)| self.caller.sees(event, viewer, index))
                 .collect(),
             ..NotifyUpdateResponse::default()
         };

@@ -166,7 +166,12 @@ impl Shared {
         } = admission;
         let table_id = TableId(cursor.table_id);
         let feed = feed.unwrap_or_else(|| self.subscribe(&cursor));
-        let mut place = Place::new(&cursor, self.access(&cursor), admitted_at);
+        let mut place = Place::new(
+            &cursor,
+            self.caller.clone(),
+            self.access(&cursor),
+            admitted_at,
+        );
         let following = async move {
             loop {
                 self.room().await;

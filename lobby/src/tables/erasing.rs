@@ -9,6 +9,7 @@ use croupier_proto::{
     PlayerId, Refusal, TableId,
     link::{Dismiss, Empty, call::Request},
     time,
+    v1::{Slot, TableInfo},
 };
 use croupier_store::{
     Result, background::Pending, departures::SECOND_PASS_AFTER, erasures::Erasure,
@@ -20,6 +21,13 @@ use super::Tables;
 const PLAYERS_AT_ONCE: usize = 4;
 const TABLES_AT_ONCE: usize = 4;
 const TABLES_A_PAGE: i64 = 100;
+
+fn has_partner(info: &TableInfo, player_id: PlayerId) -> bool {
+    let is_own = |slot: &&Slot| slot.player_id == Some(player_id.0);
+    let team = info.slots.iter().find(is_own).and_then(|slot| slot.team);
+    let mut others = info.slots.iter().filter(|slot| !is_own(slot));
+    team.is_some() && others.any(|slot| slot.team == team && slot.player_id.is_some())
+}
 
 impl Tables {
     pub async fn erase_players(&self, pending: Pending) -> Result<()> {
@@ -65,12 +73,16 @@ impl Tables {
     }
 
     /// Resigning comes first, so that no rival loses a game or a stake to the AI of a player who is gone.
+    /// A team resigns as one, so there the AI plays on for the partners' sake.
     async fn give_up_seats(&self, player_id: PlayerId) -> Result<(), Refusal> {
         for dismissal in self.store.dismissals(&[player_id], time::now()).await? {
-            for request in [
-                Request::Resign(Empty {}),
-                Request::Dismiss(Dismiss { for_good: true }),
-            ] {
+            let entry = self.store.table_entry(dismissal.table_id).await?;
+            let info = entry.and_then(|entry| entry.table).unwrap_or_default();
+            let resignation = (!has_partner(&info, player_id)).then_some(Request::Resign(Empty {}));
+            for request in resignation
+                .into_iter()
+                .chain([Request::Dismiss(Dismiss { for_good: true })])
+            {
                 let answer = self
                     .call(dismissal.table_id, Some(player_id), None, request)
                     .await;

@@ -9,6 +9,7 @@ use croupier_proto::{
 
 use super::{Tables, check_id, unexpected};
 use crate::{
+    auth::Caller,
     cluster::{Access, Snapshot},
     ratings,
 };
@@ -136,7 +137,7 @@ impl Tables {
     /// GetUpdate, or without `views` GetEvents.
     pub async fn poll(
         &self,
-        player_id: PlayerId,
+        caller: &Caller,
         request: GetUpdateRequest,
         views: bool,
     ) -> Result<GetUpdateResponse, Refusal> {
@@ -149,7 +150,7 @@ impl Tables {
         } = request;
         let table_id = TableId(table_id);
         let access = Access {
-            player_id,
+            player_id: caller.player_id(),
             spectate,
             invite_code,
         };
@@ -162,7 +163,7 @@ impl Tables {
             .await?;
         let game_events: Vec<Event> = (from_index..)
             .zip(&events)
-            .map(|(index, event)| event.seen_by(viewer, index))
+            .map(|(index, event)| caller.sees(event, viewer, index))
             .collect();
         let next_index = from_index + game_events.len() as u64;
         let more = next_index < snapshot.next_index;

@@ -5,10 +5,40 @@ use serde_json::json;
 use super::{lines, start};
 use crate::{harness::*, site::admin};
 
+on_every_transport!(a_blocked_players_lines_reach_everybody_else);
 on_both!(
     players_of_whom_one_has_blocked_the_other_are_not_matched,
     a_report_keeps_the_reported_players_chat_until_staff_resolve_it,
 );
+
+async fn a_blocked_players_lines_reach_everybody_else(database: Database) {
+    let (server, backend) = start(&database).await;
+    let (players, table_id) = four_at_hearts(&server).await;
+    let (ann, bob, cat) = (&players[0], &players[1], &players[2]);
+    let watcher = server.guest("Watcher").await;
+    bob.say(table_id, "before").await.unwrap();
+    for player in [ann, &watcher] {
+        backend.block(player, bob, true).await;
+    }
+    let mut streams = Vec::new();
+    for player in [ann, &watcher, cat] {
+        streams.push(player.follow_events(vec![spectating(table_id)]).await);
+    }
+    bob.say(table_id, "after").await.unwrap();
+    cat.say(table_id, "hello").await.unwrap();
+    cat.resign(table_id).await.unwrap();
+    bob.resign(table_id).await.unwrap();
+    players[3].resign(table_id).await.unwrap();
+
+    let all = ["before", "after", "hello"].map(|line| Some(line.to_owned()));
+    let some = [None, None, all[2].clone()];
+    for (stream, heard) in streams.into_iter().zip([&some, &some, &all]) {
+        assert_eq!(&lines(&events_to_the_end(stream).await), heard);
+    }
+    assert_eq!(lines(&ann.history(table_id).await), some);
+    backend.block(ann, bob, false).await;
+    assert_eq!(lines(&ann.history(table_id).await), all);
+}
 
 async fn players_of_whom_one_has_blocked_the_other_are_not_matched(database: Database) {
     let (server, backend) = start(&database).await;
