@@ -1,4 +1,4 @@
-// Builds the web client into lobby/web, or into the folder given.
+// Builds the web client and the console into lobby/web, or into the folder given.
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { gzipSync } from "fflate";
@@ -8,8 +8,10 @@ const outdir = process.argv[2] ?? "../../lobby/web";
 
 rmSync(outdir, { recursive: true, force: true });
 cpSync("app/static", outdir, { recursive: true });
-await build({
-  entryPoints: { app: "app/src/main.tsx" },
+cpSync("app/static/icon.svg", `${outdir}/console/icon.svg`);
+const { metafile } = await build({
+  entryPoints: { app: "app/src/main.tsx", "console/console": "app/src/console/main.tsx" },
+  metafile: true,
   outdir,
   bundle: true,
   minify: true,
@@ -18,8 +20,20 @@ await build({
   logLevel: "warning",
 });
 
+// The page holds nothing of the AdminService, and the console has no player's connection to call with.
+for (const [bundle, stranger] of Object.entries({
+  "app.js": "admin_pb.ts",
+  "console.js": "app/src/server.ts",
+})) {
+  const [, output] = Object.entries(metafile.outputs).find(([path]) => path.endsWith(`/${bundle}`)) ?? [];
+  if (!output || Object.keys(output.inputs).some((path) => path.endsWith(stranger))) {
+    throw new Error(`${bundle} must not import ${stranger}`);
+  }
+}
+
 // The lobby serves these in the files' place. Node's own zlib gives other bytes from release to release.
-for (const file of [`${outdir}/app.js`, `${outdir}/app.css`]) {
+for (const name of ["app.js", "app.css", "console/console.js", "console/console.css"]) {
+  const file = `${outdir}/${name}`;
   writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9, mtime: 0 }));
 }
 

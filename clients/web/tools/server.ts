@@ -9,6 +9,7 @@ export class Server {
   readonly #binary: string;
   readonly #flags: string[];
   readonly #folder = mkdtempSync(join(tmpdir(), "croupier-"));
+  readonly database = `sqlite:${join(this.#folder, "croupier.db")}`;
   #process: Listening | undefined;
 
   private constructor(binary: string, flags: string[]) {
@@ -25,8 +26,7 @@ export class Server {
   /** Starts the process: after `kill`, on the same port and database. */
   async launch(): Promise<void> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const database = `sqlite:${join(this.#folder, "croupier.db")}`;
-    const flags = ["--listen", listen, "--database", database, ...this.#flags];
+    const flags = ["--listen", listen, "--database", this.database, ...this.#flags];
     this.#process = await listening(this.#binary, ["serve", ...flags]);
     this.url = `http://${this.#process.address}`;
   }

@@ -1,34 +1,13 @@
-import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import type { Locator, Page } from "playwright-core";
+import type { Locator } from "playwright-core";
+import { audit } from "../axe.ts";
 import { button, dialog, link, myMove, region } from "../play.ts";
 import { setting } from "../setting.ts";
 import { PHONE, Site } from "../site.ts";
 import { playOn, reach, seat } from "../tables.ts";
 
-declare global {
-  interface Window {
-    axe: typeof axe;
-  }
-}
-
 const script = axe.source;
-
-/** Waits for `sign`, and fails on any finding that axe-core rates serious or critical. */
-async function audit(page: Page, sign: Locator): Promise<void> {
-  await sign.first().waitFor();
-  const findings = await page.evaluate(async () => {
-    await Promise.allSettled(document.getAnimations().map(async (animation) => animation.finish()));
-    const { violations } = await window.axe.run({ resultTypes: ["violations"] });
-    return violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`),
-      );
-  });
-  assert.deepEqual(findings, [], `${page.url()}, with ${sign}`);
-}
 
 test("the screens of the lobby pass axe-core", async (t) => {
   const site = await Site.open(t);

@@ -11,7 +11,7 @@ import { Profile } from "./lobby/profile.tsx";
 import { RematchOffer } from "./rematches.tsx";
 import { parseId, type Route, route } from "./route.ts";
 import { screenTitle } from "./screen.ts";
-import { connection } from "./server.ts";
+import { connection, croupier } from "./server.ts";
 import { departures, myId, refreshMe } from "./session.ts";
 import { LiveTable } from "./table/live-table.tsx";
 import { Replay } from "./table/replay.tsx";
@@ -20,7 +20,7 @@ import { Loaded, Problem, useLoad } from "./ui/loading.tsx";
 import { Notices } from "./ui/notices.tsx";
 
 export function App(): VNode {
-  const start = useLoad(() => Promise.all([refreshMe(), loadGames()]), []);
+  const start = useLoad(() => Promise.all([refreshMe(), loadGames(croupier.lobby)]), []);
   const { page, subject } = route.value;
   return (
     <>

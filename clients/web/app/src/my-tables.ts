@@ -1,8 +1,11 @@
-import { type NotifyUpdateResponse, type Slot, type TableInfo, TableStatus } from "@croupier/client";
+import type { NotifyUpdateResponse, Slot, TableInfo } from "@croupier/client";
 import { computed, effect, signal } from "@preact/signals";
 import { pageOf } from "./games/catalog.ts";
 import { croupier } from "./server.ts";
 import { me, myId, recheckMe } from "./session.ts";
+import { isOver } from "./status.ts";
+
+export { isOver };
 
 export interface MyTable {
   info: TableInfo;
@@ -25,10 +28,6 @@ export function mySlot(info: TableInfo): Slot | undefined {
 
 export function seatOf(info: TableInfo): number | undefined {
   return mySlot(info)?.slotIndex;
-}
-
-export function isOver({ status }: TableInfo): boolean {
-  return status === TableStatus.FINISHED || status === TableStatus.ABORTED;
 }
 
 function update({ tableId, gameInfo, gameState, gameDecision, error }: NotifyUpdateResponse): void {

@@ -1,9 +1,8 @@
 import { type Connection, Croupier, TabShare } from "@croupier/client";
 import { signal } from "@preact/signals";
+import { reconnections } from "./connection.ts";
 
 export const connection = signal<Connection>("idle");
-/** How many times a lost connection has come back. */
-export const reconnections = signal(0);
 
 const share = new TabShare();
 export const croupier = new Croupier({

@@ -113,3 +113,8 @@ export async function signOut(): Promise<void> {
   await croupier.lobby.signOut({});
   adopt({});
 }
+
+export async function deleteMe(password: string): Promise<void> {
+  await croupier.lobby.deletePlayer({ password });
+  adopt({});
+}

@@ -1,6 +1,5 @@
-import type { Game } from "@croupier/client";
+import type { Croupier, Game } from "@croupier/client";
 import { signal } from "@preact/signals";
-import { croupier } from "../server.ts";
 import type { GamePage } from "../table/scene.ts";
 import { backgammon } from "./backgammon/page.tsx";
 import { chess } from "./chess/page.tsx";
@@ -18,9 +17,9 @@ const PAGES = new Map(Object.entries({ hearts, spades, chess, backgammon, dice }
 export const games = signal<Game[]>([]);
 
 /** The games with pages of their own come first. */
-export async function loadGames(): Promise<void> {
+export async function loadGames(lobby: Croupier["lobby"]): Promise<void> {
   const order = [...PAGES.keys()].reverse();
-  const listed = (await croupier.lobby.listGames({})).games;
+  const listed = (await lobby.listGames({})).games;
   games.value = listed.toSorted((a, b) => order.indexOf(b.game) - order.indexOf(a.game));
 }
 

@@ -12,6 +12,8 @@ import { Field } from "../ui/fields.tsx";
 import { Loaded, useLoad } from "../ui/loading.tsx";
 import { plural } from "../words.ts";
 import { SignOut } from "./account.tsx";
+import { BlockOrReport } from "./moderation.tsx";
+import { OwnData } from "./own-data.tsx";
 
 export function Profile({ playerId }: { playerId: bigint }): VNode {
   const loaded = useLoad(async () => {
@@ -25,7 +27,12 @@ export function Profile({ playerId }: { playerId: bigint }): VNode {
       {(player) => (
         <div class={self ? "columns medium" : "narrow"}>
           {player && <Record player={self ?? player} />}
-          {self && <Settings player={self} />}
+          {self && (
+            <div class="stack">
+              <Settings player={self} />
+              <OwnData player={self} />
+            </div>
+          )}
         </div>
       )}
     </Loaded>
@@ -68,6 +75,7 @@ function Record({ player }: { player: Player }): VNode {
           </span>
         ))}
       </div>
+      <BlockOrReport of={player} />
     </section>
   );
 }

@@ -1,6 +1,7 @@
 import { hasChatEnded, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useReducer } from "preact/hooks";
+import { BlockOrReport } from "../lobby/moderation.tsx";
 import { isOver, mySlot } from "../my-tables.ts";
 import { tableLink } from "../route.ts";
 import { croupier } from "../server.ts";
@@ -52,13 +53,15 @@ export function LiveTable({ tableId, invite }: { tableId: bigint; invite: string
       }
       actions={<TableActions scene={scene} />}
       chat={
-        seat !== undefined &&
-        !hasChatEnded(info, snapshot.state) && (
-          <Chat
-            tableId={tableId}
-            hasTeam={info.status === TableStatus.PLAYING && teammatesOf(info, seat).length > 0}
-          />
-        )
+        <>
+          <BlockOrReport of={info} />
+          {seat !== undefined && !hasChatEnded(info, snapshot.state) && (
+            <Chat
+              tableId={tableId}
+              hasTeam={info.status === TableStatus.PLAYING && teammatesOf(info, seat).length > 0}
+            />
+          )}
+        </>
       }
     />
   );

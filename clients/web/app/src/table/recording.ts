@@ -2,13 +2,13 @@ import type { TableInfo } from "@croupier/client";
 import { seatOf } from "../my-tables.ts";
 import { croupier } from "../server.ts";
 import { viewOf } from "./model.ts";
+import { stopsOf } from "./playback.tsx";
 import { type Happening, happening, type Scene } from "./scene.ts";
 
 export interface Recording {
   source: { tableId: bigint; inviteCode: string; spectate: true };
   info: TableInfo;
   events: Happening[];
-  /** The last index of each run of events that happened together, from the start of play. */
   stops: bigint[];
 }
 
@@ -21,14 +21,9 @@ export async function record(tableId: bigint, inviteCode: string): Promise<Recor
     page = await croupier.tables.getEvents({ ...source, fromIndex: page.nextIndex });
     all.push(...page.gameEvents);
   }
-  const begin = all.findIndex(({ eventType }) => eventType === "stage_changed");
-  if (!info || begin < 0) throw new Error("this game has not begun, so there is nothing to replay");
-  const stops = all.filter(({ time }, at) => {
-    const next = all[at + 1]?.time;
-    return at >= begin && (next?.seconds !== time?.seconds || next?.nanos !== time?.nanos);
-  });
-  const events = all.map((event) => happening(event, true));
-  return { source, info, events, stops: stops.map(({ eventIndex }) => eventIndex) };
+  const stops = stopsOf(all);
+  if (!info || stops.length === 0) throw new Error("this game has not begun, so there is nothing to replay");
+  return { source, info, events: all.map((event) => happening(event, true)), stops };
 }
 
 export async function sceneAt({ source, info, events, stops }: Recording, step: number): Promise<Scene> {

@@ -1,6 +1,6 @@
 import { OnTimeout, type Slot, type TableInfo } from "@croupier/client";
 import type { ComponentChildren, VNode } from "preact";
-import { isOver } from "../my-tables.ts";
+import { isOver } from "../status.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Clock } from "./clock.tsx";
 import type { Scene } from "./scene.ts";

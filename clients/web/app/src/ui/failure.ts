@@ -1,6 +1,6 @@
 import { type Reason, Refusal } from "@croupier/client";
 import { useMemo } from "preact/hooks";
-import { reconnections } from "../server.ts";
+import { reconnections } from "../connection.ts";
 import { capitalize, span } from "../words.ts";
 
 /** The server words these refusals for programmers. Each is found by its rule, or else by its reason. */

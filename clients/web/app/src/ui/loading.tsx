@@ -1,9 +1,12 @@
 import { Refusal } from "@croupier/client";
-import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
 import { explain } from "./failure.ts";
 
 const RETRY_MS = 2000;
+
+/** What the first screen is called. */
+export const HomeName = createContext("lobby");
 
 export interface Load<T> {
   value?: T;
@@ -65,7 +68,7 @@ export function Problem({ error }: { error: unknown }): VNode {
         </button>
       )}{" "}
       <a class="button" href="#/">
-        Back to the lobby
+        {`Back to the ${useContext(HomeName)}`}
       </a>
     </section>
   );
