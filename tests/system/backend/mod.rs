@@ -6,6 +6,8 @@ mod erasure;
 mod moderation;
 mod players;
 mod tables;
+mod teams;
+mod tournament;
 mod webhooks;
 
 use serde_json::{Value, json};
