@@ -95,6 +95,27 @@ def test_an_upgrade_never_shrinks_what_the_autoscaler_chose(namespace: Namespace
         assert deployment["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
 
 
+def test_lobbies_get_webhooks_a_word_list_and_a_private_admin_port(namespace: Namespace) -> None:
+    urls = '--set-json=webhooks.urls=["http://backend/a", "http://backend/b"]'
+    with pytest.raises(Failed, match=r"webhooks\.existingSecret"):
+        namespace.helm("install", CHART, urls)
+    settings = "webhooks.existingSecret=hooks,webhooks.allowHttp=true,admin.private=true,wordListSecret=words"
+    namespace.helm("install", CHART, urls, f"--set={settings}")
+
+    lobby = container(namespace, "lobby")
+    assert set(lobby["args"]) >= {
+        "--webhook-url=http://backend/a,http://backend/b",
+        "--webhook-allow-http",
+        "--admin-listen=0.0.0.0:8082",
+        f"--word-list={lobby['volumeMounts'][0]['mountPath']}/words.txt",
+    }
+    variables = {variable["name"]: variable["valueFrom"] for variable in lobby["env"]}
+    assert variables["CROUPIER_WEBHOOK_SECRET"]["secretKeyRef"] == {"name": "hooks", "key": "webhook-secret"}
+    assert namespace.get("service", "croupier-admin")["spec"]["ports"][0]["targetPort"] == 8082
+    [rule] = namespace.get("networkpolicy", "croupier-admin")["spec"]["ingress"]
+    assert (rule["ports"][0]["port"], rule["from"]) == (8082, [{"podSelector": {}}])
+
+
 def test_only_lobbies_may_call_the_engines(namespace: Namespace) -> None:
     namespace.helm("install", CHART, "--set-json=networkPolicy.metricsFrom=[]")
     engine, lobby = pod_labels(namespace, "engine"), pod_labels(namespace, "lobby")

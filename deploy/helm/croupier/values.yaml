@@ -23,6 +23,26 @@ clusterSecret:
   existingSecret: ""
   key: cluster-secret
 
+# See docs/backend.md.
+webhooks:
+  urls: []
+  # A Secret that holds whsec_ and base64. To rotate it, list the new and the old with a comma.
+  existingSecret: ""
+  key: webhook-secret
+  # Allows http:// URLs, such as that of a Service in this cluster.
+  allowHttp: false
+
+# The AdminService and the console.
+admin:
+  # Takes them off the lobbies' public port. They are then only on port 8082 of the Service NAME-admin.
+  private: false
+  # Who may call that port, under the network policy: by default, this namespace.
+  from:
+    - podSelector: {}
+
+# A Secret whose words.txt lists the words that are masked in chat and refused in names.
+wordListSecret: ""
+
 lobby:
   # Only without autoscaling.
   replicas: 2

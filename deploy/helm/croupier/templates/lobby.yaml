@@ -14,8 +14,25 @@
 {{- $args = concat $args (list "--link-ca=/etc/croupier/link/ca.crt" (print "--link-server-name=" $.Values.engine.tlsServerName)) }}
 {{- $_ := set $secrets "link" (list . "ca.crt") }}
 {{- end }}
+{{- $env := list }}
+{{- with (.Values.webhooks).urls }}
+{{- $webhooks := $.Values.webhooks }}
+{{- $secret := dict "name" (required "webhooks.existingSecret must name the Secret that signs webhooks" $webhooks.existingSecret) "key" $webhooks.key }}
+{{- $env = append $env (dict "name" "CROUPIER_WEBHOOK_SECRET" "valueFrom" (dict "secretKeyRef" $secret)) }}
+{{- $args = append $args (print "--webhook-url=" (join "," .)) }}
+{{- if $webhooks.allowHttp }}
+{{- $args = append $args "--webhook-allow-http" }}
+{{- end }}
+{{- end }}
+{{- if (.Values.admin).private }}
+{{- $args = append $args (print "--admin-listen=" (include "croupier.anyAddress" (list . 8082))) }}
+{{- end }}
+{{- with .Values.wordListSecret }}
+{{- $args = append $args "--word-list=/etc/croupier/words/words.txt" }}
+{{- $_ := set $secrets "words" (list . "words.txt") }}
+{{- end }}
 {{- $tls := not (empty .Values.lobby.tlsSecret) }}
-{{- include "croupier.server" (dict "root" . "component" "lobby" "port" 8080 "args" $args "env" list "secrets" $secrets) }}
+{{- include "croupier.server" (dict "root" . "component" "lobby" "port" 8080 "args" $args "env" $env "secrets" $secrets) }}
 ---
 apiVersion: v1
 kind: Service
