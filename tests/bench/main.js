@@ -6,6 +6,7 @@ import { cleanUp } from "./lib/processes.js";
 import { fail, names, settings, usage } from "./lib/settings.js";
 import { summarise } from "./lib/statistics.js";
 import { calls } from "./wide/calls.js";
+import { consoleLists } from "./wide/console.js";
 import { overload, slowCommit, strongBots } from "./wide/pressure.js";
 import { manyTables } from "./wide/scale.js";
 import { slowDatabase } from "./wide/slow-database.js";
@@ -16,6 +17,7 @@ import { lists, packing, storage } from "./wide/stored.js";
 const wide = {
   "many-tables": manyTables,
   lists,
+  "console-lists": consoleLists,
   spectators,
   resume,
   "slow-commit": slowCommit,

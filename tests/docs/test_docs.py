@@ -40,6 +40,10 @@ def test_the_accounts_pages_walk_through_issues_a_key_that_works(tmp_path: Path)
     assert "revoked key 1" in printed
 
 
+def test_the_backends_walk_through_opens_a_table(tmp_path: Path) -> None:
+    assert '"TABLE_STATUS_PLAYING"' in type_in("docs/backend.md", tmp_path)
+
+
 def test_the_bot_on_a_stock_websocket_finishes_a_game(tmp_path: Path) -> None:
     [bot] = re.findall(r"<!-- bot -->\n```js\n(.*?)```", (ROOT / "docs/json.md").read_text(), re.DOTALL)
     assert len([line for line in bot.splitlines() if line]) <= 40

@@ -8,7 +8,7 @@ import { atEnd } from "./processes.js";
 
 const root = new protobuf.Root();
 root.resolvePath = (_, file) => resolve(import.meta.dirname, "../../../proto", file);
-root.loadSync("croupier/v1/lobby.proto", { keepCase: true });
+root.loadSync("croupier/v1/admin.proto", { keepCase: true });
 protobuf.parse(
   `syntax = "proto3"; package grpc.health.v1;
    service Health { rpc Check(Request) returns (Response); }
@@ -108,7 +108,8 @@ export class Api {
   }
 }
 
-for (const service of ["LobbyService", "TableService", "Health"]) {
+// Where two services have a method of one name, the player's counts.
+for (const service of ["AdminService", "LobbyService", "TableService", "Health"]) {
   for (const method of root.lookupService(service).methodsArray) {
     Api.prototype[method.name] = function (request) {
       return method.responseStream ? this.stream(method, request) : this.unary(method, request);

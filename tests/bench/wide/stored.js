@@ -10,17 +10,17 @@ const varint = [0, 1, 2, 3].map((byte) => `(((id >> ${7 * byte}) & 127 | 128) <<
 const idField = `substring(int8send((8::bigint << 40) + ${varint.join(" + ")} + (id >> 28)) FROM 3)`;
 
 /** Playing a million games would take hours, so these rows are copies of two real tables. */
-const fill = ({ from, to, waiting, finished, me }) => `
+export const fill = ({ from, to, waiting, finished, me, createdAt = "n" }) => `
   CREATE TEMPORARY VIEW numbers AS SELECT n, 1000000000 + n AS id FROM generate_series(${from}::bigint, ${to}) n;
   INSERT INTO players (player_id, name, chips, created_at) OVERRIDING SYSTEM VALUE
     SELECT id, 'Player ' || n, 1000, n FROM numbers;
   INSERT INTO ratings (player_id, game, rating, mean, deviation, games_played)
     SELECT id, 'hearts', n * 7919 % 3000, 25000000, 2000000, 20 FROM numbers;
   INSERT INTO tables (table_id, game, status, listed, created_at, ended_at, info, settings)
-    SELECT id, game, status, listed, n, ended_at, info || ${idField}, settings
+    SELECT id, game, status, listed, ${createdAt}, ended_at, info || ${idField}, settings
     FROM numbers JOIN tables ON table_id = CASE WHEN n % 4 = 0 THEN ${waiting} ELSE ${finished} END;
   INSERT INTO slots (table_id, slot_index, player_id, status, created_at)
-    SELECT table_id, slot, CASE WHEN slot = 0 AND created_at % 4 = 1 THEN ${me} ELSE table_id - slot END, status, created_at
+    SELECT table_id, slot, CASE WHEN slot = 0 AND table_id % 4 = 1 THEN ${me} ELSE table_id - slot END, status, created_at
     FROM tables, generate_series(0, 3) slot
     WHERE table_id BETWEEN 1000000000 + ${from} AND 1000000000 + ${to} AND ended_at IS NOT NULL;
   VACUUM ANALYZE;
