@@ -104,7 +104,8 @@ export async function storage() {
     await waitFor("packing", () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0", 120);
     figures[`${game} bytes logged by PostgreSQL`] =
       Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`)) / count;
-    figures[`${game} bytes of steps`] = Number(sql("SELECT sum(length(events) + length(state)) FROM packs")) / count;
+    figures[`${game} bytes of steps`] =
+      Number(sql("SELECT sum(length(events) + length(state)) FROM packs")) / count;
     figures[`${game} bytes in PostgreSQL`] = (size() - empty) / count;
     await cleanUp();
   }
