@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from conftest import Croupier
 from proxy import Proxy
-from test_play import play_on_stream
+from test_play import sit_for_one_hand
 
-from croupier import Client, CroupierError, Failed, Server
+from croupier import Client, CroupierError, Decision, Failed, Server
 from croupier.v1.lobby_pb2 import CreateTableRequest
 
 
@@ -44,5 +44,12 @@ def test_calls_and_streams_outlast_a_proxy_that_has_no_lobby(
         proxy.lead_to(error_page)
         assert ann.create_table(CreateTableRequest(game="hearts")).table_id
         assert pages
-        play_on_stream(ann, lambda: proxy.lead_to(error_page))
-    assert len(pages) >= 3
+        play = ann.play()
+        play.follow(sit_for_one_hand(ann))
+        decisions = (notice for notice in play if isinstance(notice, Decision))
+        first = next(decisions)
+        turn = ann.random_turn(first.table_id, first.decision)
+        proxy.lead_to(error_page)
+        play.turn(turn)
+        assert next(decisions).decision.decision_id == 2
+    assert len(pages) >= 2

@@ -16,9 +16,10 @@ export function newRequestId(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-/** Gives a request an id if it takes one, so that the server can tell a retry from a second request. */
+/** Gives a request an id if it takes one and has no decision's, so that the server can tell a retry from a second request. */
 function withRequestId<T extends object>(method: DescMethod, input: T): T {
-  if (!method.input.field.requestId || (input as Keyed).requestId) return input;
+  const { requestId, decisionId } = input as Keyed;
+  if (!method.input.field.requestId || requestId || decisionId) return input;
   return { ...input, requestId: newRequestId() };
 }
 

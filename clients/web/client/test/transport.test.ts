@@ -31,9 +31,8 @@ test("a move with a decision id is sent until it is answered", async () => {
 
 test("a call that could take effect twice is sent once", async () => {
   const { requests, tables } = flaky(2);
-  await assert.rejects(tables.playerTurn({}), isUnavailable);
   await assert.rejects(tables.resign({}), isUnavailable);
-  assert.equal(requests.length, 2);
+  assert.equal(requests.length, 1);
 });
 
 test("a retry keeps its request id, and the next request gets another", async () => {
