@@ -41,8 +41,8 @@ pub struct Snapshot {
     pub next_index: u64,
     pub is_over: bool,
     info: Versioned<Box<TableInfo>>,
-    /// By slot.
-    decisions: Vec<Versioned<GameDecision>>,
+    /// By slot. Most are empty, and then take no room.
+    decisions: Vec<Versioned<Option<Box<GameDecision>>>>,
     state: Option<GameState>,
     views: Vec<Secret>,
 }
@@ -66,7 +66,10 @@ impl Snapshot {
         }
         for changed in update.decisions {
             if let Some(decision) = self.decisions.get_mut(changed.slot_index as usize) {
-                decision.set(changed.decision.unwrap_or_default());
+                let open = changed
+                    .decision
+                    .filter(|new| *new != GameDecision::default());
+                decision.set(open.map(Box::new));
             }
         }
     }
@@ -114,7 +117,7 @@ impl Snapshot {
 
     pub fn decision(&self, viewer: Option<u32>) -> GameDecision {
         self.versioned_decision(viewer)
-            .map(|decision| decision.value.clone())
+            .and_then(|decision| decision.value.as_deref().cloned())
             .unwrap_or_default()
     }
 
@@ -123,7 +126,10 @@ impl Snapshot {
             .map_or(0, |decision| decision.version)
     }
 
-    fn versioned_decision(&self, viewer: Option<u32>) -> Option<&Versioned<GameDecision>> {
+    fn versioned_decision(
+        &self,
+        viewer: Option<u32>,
+    ) -> Option<&Versioned<Option<Box<GameDecision>>>> {
         self.decisions.get(viewer? as usize)
     }
 
