@@ -285,3 +285,21 @@ async fn following_again_drops_what_was_on_its_way() {
     };
     assert_eq!(events[0].event_index, 0);
 }
+
+#[tokio::test]
+async fn a_random_turn_answers_a_question_for_text() {
+    let server = studio(serve(&Database::sqlite()), 1).start().await;
+    let players = server.guests(4).await;
+    let request = CreateTableRequest {
+        slot_count: 4,
+        ..table_of("clues", "")
+    };
+    let table_id = seat(&players, request).await;
+    let player = &players[players[0].state(table_id).await.current_slots[0] as usize];
+    let decision = player.decision(table_id).await;
+    let question = decision.prompt.clone().unwrap().question.unwrap();
+    assert!(question.text.is_some(), "{question:?}");
+    let client = player.resuming(&[server.url()]).await;
+    let turn = client.random_turn(table_id, decision).await.unwrap();
+    client.player_turn(turn).await.unwrap();
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::harness::*;
 
-on_both!(
+on_every_transport!(
     a_trade_a_setup_and_an_undo_outlive_a_kill,
     a_setup_follows_its_player_through_a_match_and_a_rematch_and_reaches_nobody_else,
     a_party_shares_a_team_whose_chat_reaches_nobody_else,

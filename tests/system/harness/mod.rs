@@ -14,19 +14,19 @@ macro_rules! on_both {
     )*};
 }
 
-/// As `on_both`, and once more with play on the WebSocket.
+/// As `on_both`, with play on the WebSocket on SQLite, and by gRPC on PostgreSQL.
 macro_rules! on_every_transport {
-    ($($test:ident),* $(,)?) => {
-        on_both!($($test),*);
-
-        mod over_websocket {$(
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
             #[tokio::test]
-            async fn $test() {
+            async fn sqlite_and_websocket() {
                 $crate::harness::use_the_websocket();
                 $crate::harness::in_time(super::$test($crate::harness::Database::sqlite())).await;
             }
-        )*}
-    };
+
+            on_postgres!(@test $test);
+        }
+    )*};
 }
 
 /// Runs each `async fn(Database)` on PostgreSQL alone.
