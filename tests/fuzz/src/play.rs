@@ -22,7 +22,11 @@ pub const GAMES: &[(&str, u32, &str)] = &[
     ("dice", 2, r#"{"max_rounds":8}"#),
     ("dice", 8, r#"{"max_rounds":2}"#),
     ("spades", 4, r#"{"max_hands":2}"#),
-    ("chess", 2, r#"{"position":"r3k3/1P6/8/8/8/8/8/4K2R w Kq -"}"#),
+    (
+        "chess",
+        2,
+        r#"{"position":"r3k3/1P6/8/8/8/8/8/4K2R w Kq -"}"#,
+    ),
 ];
 
 pub struct Moment {

@@ -18,6 +18,10 @@ use crate::{
 /// What happened on a [`Play`] stream. The number is the table's id.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "bots match on the decision as it is"
+)]
 pub enum Notice {
     /// Each event comes once, in order.
     Events(i64, Vec<v1::Event>),
