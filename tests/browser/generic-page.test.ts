@@ -3,11 +3,13 @@ import { test } from "node:test";
 import { create, type DescMessage, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import {
   BuildMoveResponseSchema,
+  CreateTableRequestSchema,
   GetTableResponseSchema,
+  ListGamesResponseSchema,
   PlayerTurnRequestSchema,
   TableStatus,
 } from "@croupier/client";
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { holdNews } from "./network.ts";
 import { button, playToTheEnd, region, tableIdOf } from "./play.ts";
 import { setting } from "./setting.ts";
@@ -126,6 +128,50 @@ test("the words of a grid stay whole on a phone, and a tap on one answers the qu
   assert.deepEqual(broken, []);
   const [played] = await Promise.all([page.waitForRequest("**/PlayerTurn"), cell.click()]);
   assert.ok(played.postDataBuffer()?.includes("mammoth"));
+});
+
+test("a schema's decks, sets, rows and nested objects make a form that gives them back", async (t) => {
+  const site = await Site.open(t);
+  const page = await site.visit("#/new/duel", { player: await site.guest("Ada") });
+  const card = { $ref: "#/$defs/Card" };
+  const properties = {
+    deck: { type: "array", items: card, default: ["imp"] },
+    banned: { type: "array", items: card, uniqueItems: true },
+    opening: { type: "array", items: card, minItems: 2, maxItems: 2 },
+    mascot: { anyOf: [card, { type: "null" }] },
+    hero: { type: "object", properties: { motto: { type: "string" }, luck: { type: "number" } } },
+    seeds: { type: "array", items: { type: "integer" } },
+  };
+  const optionsSchema = JSON.stringify({
+    properties,
+    $defs: { Card: { type: "string", enum: ["imp", "ogre"] } },
+  });
+  await answer(page, "ListGames", ListGamesResponseSchema, {
+    games: [{ game: "duel", minSlots: 2, maxSlots: 2, optionsSchema }],
+  });
+  await page.reload();
+
+  const group = (name: string): Locator => page.getByRole("group", { name });
+  await group("Deck").getByLabel("Ogre").fill("2");
+  await group("Banned").getByLabel("Ogre").check();
+  await group("Opening").getByRole("combobox").first().selectOption("Ogre");
+  await group("Hero").getByLabel("Luck").fill("0.5");
+  await page.getByLabel("Seeds").fill(" 7,8 , ");
+  const [created] = await Promise.all([
+    page.waitForRequest("**/CreateTable"),
+    button(page, "Create table").click(),
+  ]);
+  const { optionsJson } = fromBinary(
+    CreateTableRequestSchema,
+    created.postDataBuffer()?.subarray(5) ?? assert.fail("no body"),
+  );
+  assert.deepEqual(JSON.parse(optionsJson), {
+    deck: ["imp", "ogre", "ogre"],
+    banned: ["ogre"],
+    opening: ["ogre", "imp"],
+    hero: { luck: 0.5 },
+    seeds: [7, 8],
+  });
 });
 
 test("a view of many fields fits the table, and one who is asked with no reaction is offered none", async (t) => {

@@ -1,18 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { findMatch, OnTimeout } from "@croupier/client";
-import { button, link, log, makeMove, myMove, region, tableIdOf } from "../play.ts";
+import { button, dialog, link, log, makeMove, myMove, region, tableIdOf } from "../play.ts";
 import { PHONE, Site } from "../site.ts";
-import { assertFinishedAwake, playOn } from "../tables.ts";
+import { assertFinishedAwake, playOn, seat } from "../tables.ts";
 
-test("players choose their seats and a clock for Spades, talk to their team alone, and play a hand", async (t) => {
+test("players choose their seats and a clock for Spades, talk to their team alone, and resign as a team", async (t) => {
   const site = await Site.unlimited(t);
   const [ada, bo, cy] = [...(await site.pair()), await site.guest("Cy")];
   const host = await site.visit("#/new/spades", { player: ada });
   await host.getByLabel("Your seat").selectOption("Seat 2, Team B");
   await host.getByRole("combobox", { name: "Clock" }).selectOption("A bank for the whole game");
   await host.getByLabel("When time runs out").selectOption("The player loses");
-  await host.getByLabel("Max hands").fill("1");
   await button(host, "Create table").click();
   const tableId = await tableIdOf(host);
   await region(host, "Table").getByText("10 min + 5 s · lose on time").waitFor();
@@ -48,21 +47,35 @@ test("players choose their seats and a clock for Spades, talk to their team alon
   assert.equal(await log(rival).locator(".said").count(), 1);
   assert.equal(await region(host, "Table").getByRole("img", { name: "Team B" }).count(), 2);
   assert.equal(await region(host, "Table").getByRole("timer").count(), 3);
-  for (const page of [partner, rival]) await page.close();
 
-  const others = Promise.all([playOn(bo, tableId), playOn(cy, tableId)]);
-  await button(myMove(host), "Nil").click();
-  await log(host)
+  await button(rival, "Resign").click();
+  await dialog(rival).getByText("Your whole team will lose the game.").waitFor();
+  await button(dialog(rival), "Resign").click();
+  await region(partner, "Result").getByText("Your team wins!").waitFor();
+  await region(rival, "Result")
+    .getByText(/Ada. and .Bo. win/)
+    .waitFor();
+});
+
+test("a hand of Spades is bid and played on its page, and scored by team", async (t) => {
+  const site = await Site.open(t);
+  const player = await site.guest("Ada");
+  const tableId = await seat([player], { game: "spades", options: { max_hands: 1 }, bots: 3, inOrder: true });
+  const page = await site.table(tableId, player);
+  await button(myMove(page), "Nil").click();
+  await log(page)
     .getByText(/Ada. bid nil/)
     .waitFor();
-  for (let cards = 0; cards < 2; cards++) await makeMove(host);
-  await Promise.all([others, playOn(ada, tableId)]);
-  await assertFinishedAwake(ada, tableId);
-  await region(host, "Result")
-    .getByRole("heading", { name: /^Your team wins!$| win$|^A draw$/ })
+  await myMove(page)
+    .getByText(/lead|play a card/)
     .waitFor();
-  await host.getByText("Score sheet").click();
-  await host.getByRole("columnheader", { name: /Ada. and .Bo/ }).waitFor();
+  for (let cards = 0; cards < 2; cards++) await makeMove(page);
+  await playOn(player, tableId);
+  await assertFinishedAwake(player, tableId);
+  await page.getByText("Score sheet").click();
+  await page.getByRole("columnheader", { name: /Ada. and .Simple bot 3/ }).waitFor();
+  const { scores } = JSON.parse((await player.tables.getTable({ tableId })).gameState?.viewJson ?? "");
+  assert.deepEqual((await page.locator(".sheet tfoot td").allInnerTexts()).map(Number), scores);
 });
 
 test("friends who search as a party get one team, on the clock that its first player chose", async (t) => {

@@ -1,4 +1,4 @@
-import type { TableInfo } from "@croupier/client";
+import { OnTimeout, type TableInfo } from "@croupier/client";
 
 /** `end_turn` as "End turn". */
 export function humanize(key: string): string {
@@ -27,6 +27,13 @@ export function span(seconds: number): string {
 
 export function nameAt(info: TableInfo, slot: number | undefined): string {
   return info.slots.find(({ slotIndex }) => slotIndex === slot)?.playerName ?? "A player";
+}
+
+/** What goes on while the player is away from a table. */
+export function absenceAt({ onTimeout }: TableInfo): string {
+  return onTimeout === OnTimeout.FORFEIT
+    ? "You have left, and your clock runs on"
+    : "The AI is playing for you";
 }
 
 /** Isolation marks keep a right-to-left name from reordering its sentence. */

@@ -8,7 +8,7 @@ import { croupier } from "../server.ts";
 import { ensureSignedIn, me } from "../session.ts";
 import { Action } from "../ui/action.tsx";
 import { Paged } from "../ui/paged.tsx";
-import { nameAt } from "../words.ts";
+import { absenceAt, nameAt } from "../words.ts";
 import { GameCard } from "./game-card.tsx";
 import { teamsOf } from "./seat-fields.tsx";
 import { sitAt } from "./seating.ts";
@@ -59,7 +59,7 @@ function MyTableRow({ table: { info, currentSlots, myTurn, isOut } }: { table: M
   const slot = mySlot(info);
   let detail = `Waiting for ${currentSlots.map((awaited) => nameAt(info, awaited)).join(", ") || "the next round"}`;
   if (info.status === TableStatus.WAITING) detail = `${info.slots.length} of ${info.slotCount} seats taken`;
-  if (slot?.sleep) detail = slot.resigned ? "You resigned" : "The AI is playing for you";
+  if (slot?.sleep) detail = slot.resigned ? "You resigned" : absenceAt(info);
   if (isOut) detail = "You are out";
   return (
     <TableRow info={info} detail={myTurn ? "Waiting for you" : detail}>

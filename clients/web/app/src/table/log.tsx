@@ -1,3 +1,4 @@
+import { OnTimeout, type TableInfo } from "@croupier/client";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { pageOf } from "../games/catalog.ts";
@@ -32,7 +33,7 @@ export function spoken(name: string, text: string, isToTeam = false): VNode {
 
 function lineOf(
   event: Happening,
-  game: string,
+  { game, onTimeout }: TableInfo,
   nameOf: (slot: number | undefined) => string,
 ): ComponentChildren {
   const name = (slot: number | undefined): string => isolated(nameOf(slot));
@@ -43,6 +44,7 @@ function lineOf(
     return data.text ? spoken(speaker, String(data.text), data.audience === "team") : undefined;
   }
   if (type === "stage_changed" || (type === "player_slept" && data.reason === "resigned")) return undefined;
+  if (type === "player_slept" && onTimeout === OnTimeout.FORFEIT) return `${name(slot)} is away`;
   if (type in SEAT_NEWS) return `${name(slot)} ${SEAT_NEWS[type]}`;
   if (type === "player_resigned") return `${name(slot)} ${RESIGNATIONS[String(data.reason)] ?? "resigned"}`;
   if (type === "moves_undone") return `${name(slot)} took back ${plural(Number(data.count), "move")}`;
@@ -61,7 +63,7 @@ function linesOf({ info, events }: Scene, from: number): VNode[] {
   const nameOf = (slot: number | undefined): string => names.get(slot) ?? nameAt(info, slot);
   return events.flatMap((event, at) => {
     if (event.type === "player_joined") names.set(event.slot, String(event.data.player_name));
-    const line = (at >= from || event.type === "said") && lineOf(event, info.game, nameOf);
+    const line = (at >= from || event.type === "said") && lineOf(event, info, nameOf);
     return line ? [<p key={event.index}>{line}</p>] : [];
   });
 }

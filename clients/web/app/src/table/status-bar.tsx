@@ -1,11 +1,11 @@
-import { type GameDecision, OnTimeout, TableStatus } from "@croupier/client";
+import { type GameDecision, TableStatus } from "@croupier/client";
 import type { VNode } from "preact";
 import { openTable, rematch } from "../lobby/seating.ts";
 import { isOver, mySlot } from "../my-tables.ts";
 import { tableLink } from "../route.ts";
 import { croupier } from "../server.ts";
 import { Action } from "../ui/action.tsx";
-import { listed, nameAt } from "../words.ts";
+import { absenceAt, listed, nameAt } from "../words.ts";
 import { isDone } from "./actions.tsx";
 import { PromptBar } from "./prompt-bar.tsx";
 import type { Scene } from "./scene.ts";
@@ -27,11 +27,7 @@ export function StatusBar({ scene, decision, invite }: BarProps): VNode | null {
   if (mySlot(info)?.sleep) {
     return (
       <div class="bar asleep" role="status">
-        <strong>
-          {info.onTimeout === OnTimeout.FORFEIT
-            ? "You have left, and your clock runs on"
-            : "The AI is playing for you"}
-        </strong>
+        <strong>{absenceAt(info)}</strong>
         <Action class="primary" run={() => croupier.tables.wakeUp({ tableId: info.tableId })}>
           Take over
         </Action>
