@@ -64,7 +64,7 @@ impl Bot {
 }
 
 pub fn run(options: &Options, catalog: &Catalog) -> Result<()> {
-    let rules = find(catalog, &options.game)?;
+    let rules = &*find(catalog, &options.game)?;
     let mut bots: Vec<Level> = options.bots.iter().map(|bot| bot.level()).collect();
     if bots.is_empty() {
         bots.push(Level::Strong);

@@ -1,6 +1,9 @@
 //! `croupier games`: lists the games, or draws one's automaton.
 
-use std::io::{Write, stdout};
+use std::{
+    io::{Write, stdout},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use croupier_rules::{Catalog, Rules};
@@ -26,7 +29,7 @@ pub fn run(options: &Options, catalog: &Catalog) -> Result<()> {
     Ok(())
 }
 
-pub fn find(catalog: &Catalog, name: &str) -> Result<&'static dyn Rules> {
+pub fn find(catalog: &Catalog, name: &str) -> Result<Arc<dyn Rules>> {
     catalog.get(name).with_context(|| {
         let names: Vec<_> = catalog.games().map(Rules::name).collect();
         format!("there is no game {name:?}: try {}", names.join(", "))

@@ -7,12 +7,17 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 use croupier_engine::worker::{WorkerOptions, run_worker};
+use croupier_proto::games::CHECK_COMMAND;
 use croupier_rules::Catalog;
 use croupier_store::Store;
 
 use crate::{
-    admin, arena, catalog, environment::unread_variables, load, process, redact::redact, servers,
-    status,
+    admin, arena, catalog,
+    environment::unread_variables,
+    load, process,
+    project::{self, bundle::with_local_game, publish},
+    redact::redact,
+    servers, status, workbench,
 };
 
 /// A server for turn-based online games. With no command, it runs `serve`.
@@ -55,6 +60,24 @@ enum Command {
     Games(catalog::Options),
     /// Play built-in bots against each other, with no server
     Arena(arena::Options),
+    /// Write a small, whole game into a new folder
+    New(project::new::Options),
+    /// Open the workbench on this folder's game, or else on those that are compiled in
+    Dev(workbench::Options),
+    /// Run the test kit and the tests of this folder's game
+    Test(project::test::Options),
+    /// Bundle and check this folder's game, and publish it to a running server
+    Publish(publish::Target),
+    /// List the versions of a server's published games
+    Versions(publish::Versions),
+    /// Take a published game back to an earlier version
+    Rollback(publish::Rollback),
+    /// Check a module for the lobby that has started this process
+    #[command(name = CHECK_COMMAND, hide = true)]
+    CheckModule,
+    /// Play for the workbench or the test that has started this process
+    #[command(name = workbench::player::COMMAND, hide = true)]
+    PlayThrough,
     /// Run games' code for the engine that has started this process
     #[command(hide = true)]
     Worker(WorkerOptions),
@@ -111,6 +134,8 @@ impl Cli {
         match self.command.unwrap_or(Command::Serve(self.serve)) {
             // A worker is started often, and needs no runtime.
             Command::Worker(options) => run_worker(&options, catalog),
+            Command::CheckModule => project::check::run(),
+            Command::PlayThrough => workbench::player::run(catalog),
             command => process::block_on(command.run(catalog)),
         }
     }
@@ -125,7 +150,9 @@ impl Command {
             }
         }
         match self {
-            Command::Worker(options) => run_worker(&options, catalog),
+            Command::Worker(_) | Command::CheckModule | Command::PlayThrough => {
+                unreachable!("it needs no runtime")
+            }
             Command::Serve(serve) => serve.run(catalog).await,
             Command::Lobby(lobby) => lobby.run().await,
             Command::Engine(engine) => engine.run(catalog).await,
@@ -139,8 +166,14 @@ impl Command {
                 outcome
             }
             Command::Load(options) => load::run(options).await,
-            Command::Games(options) => catalog::run(&options, &catalog),
-            Command::Arena(options) => arena::run(&options, &catalog),
+            Command::Games(options) => catalog::run(&options, &with_local_game(catalog)?),
+            Command::Arena(options) => arena::run(&options, &with_local_game(catalog)?),
+            Command::New(options) => project::new::run(&options),
+            Command::Dev(options) => workbench::run(options).await,
+            Command::Test(options) => project::test::run(&options),
+            Command::Publish(target) => target.publish().await,
+            Command::Versions(versions) => versions.run().await,
+            Command::Rollback(rollback) => rollback.run().await,
         }
     }
 }

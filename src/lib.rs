@@ -25,9 +25,11 @@ mod environment;
 mod load;
 mod observe;
 mod process;
+mod project;
 mod redact;
 mod servers;
 mod status;
+mod workbench;
 
 use std::process::ExitCode;
 

@@ -54,7 +54,7 @@ pub use croupier_proto::tls::use_ring;
 
 pub use self::{
     cluster::{Engines, LinkOptions, router},
-    options::Options,
+    options::{Options, STRICT_POLICY},
 };
 
 /// For the fuzz target.

@@ -1,6 +1,6 @@
 //! Refusals that every transport shares, and their count.
 
-use croupier_proto::Refusal;
+use croupier_proto::{Refusal, games::MAX_BUNDLE_BYTES};
 use http::HeaderName;
 use tonic::{Code, Status};
 
@@ -19,6 +19,11 @@ pub fn malformed(status: &Status) -> Refusal {
 
 pub fn too_long() -> Refusal {
     let problem = format_args!("must be at most {MAX_REQUEST_BYTES} bytes long");
+    Refusal::invalid("request", problem)
+}
+
+pub fn bundle_too_long() -> Refusal {
+    let problem = format_args!("must be at most {MAX_BUNDLE_BYTES} bytes long");
     Refusal::invalid("request", problem)
 }
 

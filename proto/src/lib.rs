@@ -13,6 +13,8 @@ mod cluster;
 mod codec;
 mod encoded;
 mod events;
+#[doc(hidden)]
+pub mod games;
 mod ids;
 mod refusal;
 mod shards;

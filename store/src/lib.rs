@@ -18,6 +18,7 @@ pub mod deliveries;
 pub mod departures;
 pub mod erasures;
 mod error;
+pub mod games;
 mod gather;
 mod history_row;
 mod insert;

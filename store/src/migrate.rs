@@ -36,6 +36,7 @@ const MIGRATIONS: &[Migration] = &[
             include_str!("../migrations/0002_engines.sql"),
             include_str!("../migrations/0002_fair_play.sql"),
             include_str!("../migrations/0002_queue.sql"),
+            include_str!("../migrations/0002_games.sql"),
         ],
     },
 ];

@@ -26,6 +26,9 @@ use crate::{
     },
 };
 
+/// How soon the engine learns of a game's new version.
+const READ_PUBLISHED_EVERY: Duration = Duration::from_millis(500);
+
 /// What a link's task sends.
 pub enum Traffic {
     Opened(LinkId, mpsc::Sender<LinkResponse>),
@@ -54,6 +57,7 @@ impl Driver {
     ) {
         let mut stopped = pin!(stop.cancelled());
         let (mut alarm, mut alarm_at) = (pin!(tokio::time::sleep(Duration::ZERO)), None);
+        self.read_published(Duration::ZERO);
         loop {
             // An alarm that rings too early does no harm, and costs less than one that is set anew.
             let wake_at = self.dealer.wake_at();
@@ -64,7 +68,7 @@ impl Driver {
             }
             tokio::select! {
                 biased;
-                Some(outcome) = self.queries.next() => self.handle(Input::Store(outcome)),
+                Some(outcome) = self.queries.next() => self.on_outcome(outcome),
                 Ok(()) = held.changed() => {
                     let held = held.borrow_and_update().clone();
                     self.handle(Input::Leases(held));
@@ -96,6 +100,17 @@ impl Driver {
 
     fn handle(&mut self, input: Input) {
         self.dealer.handle(input, time::now());
+    }
+
+    fn on_outcome(&mut self, outcome: Outcome) {
+        if let Outcome::Published(_) = outcome {
+            self.read_published(READ_PUBLISHED_EVERY);
+        }
+        self.handle(Input::Store(outcome));
+    }
+
+    fn read_published(&mut self, after: Duration) {
+        (self.queries).push(self.executor.clone().read_published(after).boxed());
     }
 
     fn on_output(&mut self, (id, output): (WorkerId, Output)) {

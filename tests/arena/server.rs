@@ -2,6 +2,7 @@
 //! players: whoever knows the options knows the cards.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use croupier::rules::logic::Outline;
 use croupier::rules::prelude::{Deserialize, SeedableRng};
@@ -12,7 +13,7 @@ use croupier::rules::{BadOption, Catalog, Event, LoadError, Match, Rng, Rules, S
 const ONE_HAND: &str = r#"{"max_hands": 1, "queen_breaks_hearts": true}"#;
 
 /// One hand of Hearts, dealt by the option `deal`.
-struct Duplicate(&'static dyn Rules);
+struct Duplicate(Arc<dyn Rules>);
 
 fn deal(options_json: &str) -> Result<u64, BadOption> {
     #[derive(Deserialize)]
@@ -63,7 +64,7 @@ impl Rules for Duplicate {
         self.0.mermaid()
     }
 
-    fn scripts(&self) -> Option<&'static Book> {
+    fn scripts(&self) -> Option<&Book> {
         None
     }
 
@@ -79,5 +80,5 @@ impl Rules for Duplicate {
 fn main() -> ExitCode {
     let hearts = croupier::games::catalog().get("hearts");
     let duplicate = Duplicate(hearts.expect("Hearts is shipped"));
-    croupier::run(Catalog::new().with_rules(Box::leak(Box::new(duplicate))))
+    croupier::run(Catalog::new().with_rules(Arc::new(duplicate)))
 }

@@ -5,6 +5,7 @@ import { startPostgres } from "./lib/postgres.js";
 import { cleanUp } from "./lib/processes.js";
 import { scaled, settings } from "./lib/settings.js";
 import { mapValues, prefixed } from "./lib/statistics.js";
+import { publishHearts } from "./lib/typescript.js";
 import { measurePeer, PEERS } from "./peers/measure.js";
 
 const saturated = { tables: scaled(100, 4) };
@@ -43,6 +44,11 @@ const onCluster = (load) => async () => (await startCluster()).measureLoad(load)
 const onSqlite = async () => (await startServe()).measureLoad(saturated);
 const servedOnPostgres = async () => (await startServe(await startPostgres())).measureLoad(saturated);
 
+async function inTypeScript() {
+  const stack = await startCluster();
+  return stack.measureLoad({ ...saturated, transport: "websocket", game: publishHearts(stack) });
+}
+
 const memory = (transport) => async () => {
   const stack = await startCluster();
   await sleep(1000);
@@ -62,6 +68,7 @@ export const rows = {
     "colyseus-messages",
     "durable-objects",
   ]),
+  typescript: row(inTypeScript, ["durable-objects", "boardgameio-postgres"]),
   bots: row(onCluster({ tables: many.tables, connections: 4 }), ["colyseus-messages"]),
   web: row(onCluster({ ...saturated, transport: "web" }), ["colyseus-postgres", "boardgameio-postgres"]),
   light: row(onCluster(light), ["colyseus-postgres"], "light", ["p50_ms", "p99_ms", "cpu_us_per_move"]),

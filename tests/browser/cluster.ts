@@ -38,13 +38,16 @@ export class Cluster {
     return cluster;
   }
 
+  get database(): string {
+    return new URL(this.#database, setting("CROUPIER_TEST_POSTGRES")).href;
+  }
+
   async launch(): Promise<void> {
-    const database = new URL(this.#database, setting("CROUPIER_TEST_POSTGRES")).href;
     const shared = [
       "--listen",
       "127.0.0.1:0",
       "--database",
-      database,
+      this.database,
       "--cluster-secret",
       this.#database.repeat(2),
     ];

@@ -311,6 +311,7 @@ impl AnyQuery {
             Query::Summary(table) => Outcome::Summary(table, None),
             Query::Pack(_) => Outcome::Packed,
             Query::Erase(..) => unreachable!("no simulated lobby erases"),
+            Query::Module(_) => unreachable!("no simulated game is published"),
         }))
     }
 }

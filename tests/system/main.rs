@@ -16,6 +16,7 @@ mod load;
 mod messages;
 mod page_tokens;
 mod proxies;
+mod published;
 mod replica;
 mod rust_client;
 mod site;

@@ -6,7 +6,9 @@ use rustls::{
     pki_types::{CertificateDer, pem::PemObject},
 };
 
-use crate::{Client, Error, Protocol, Result, v1};
+use crate::{
+    Client, Error, Protocol, Result, Transport, v1, v1::admin_service_client::AdminServiceClient,
+};
 
 /// Where the lobbies are and how to talk to them. Each client made from it has its own connection.
 #[derive(Clone)]
@@ -85,6 +87,12 @@ impl Server {
     /// A client without a ticket, for the lists that anyone may read.
     pub fn anonymous(&self) -> Client {
         Client::new(self.clone())
+    }
+
+    /// The generated client of the AdminService, with a service key. It neither retries nor fails over.
+    pub fn admin(&self, key: &str) -> Result<AdminServiceClient<Transport>> {
+        let client = self.anonymous().identified(key, 0)?;
+        Ok(AdminServiceClient::new(client.transport))
     }
 
     /// Signs in as a new guest.

@@ -1,7 +1,9 @@
-// Builds the web client and the console into lobby/web, or into the folder given.
+// Builds the web client and the console into lobby/web, and the workbench into src/workbench/web; or into the two
+// folders given.
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { gzipSync } from "fflate";
+import { bundleWorkbench } from "./bundle-workbench.ts";
 
 const MAX_GZIPPED_BYTES = 150_000;
 const outdir = process.argv[2] ?? "../../lobby/web";
@@ -36,6 +38,8 @@ for (const name of ["app.js", "app.css", "console/console.js", "console/console.
   const file = `${outdir}/${name}`;
   writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9, mtime: 0 }));
 }
+
+await bundleWorkbench(process.argv[3] ?? "../../src/workbench/web");
 
 const gzipped = statSync(`${outdir}/app.js.gz`).size;
 console.log(`app.js: ${gzipped} bytes gzipped`);

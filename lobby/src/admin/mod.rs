@@ -3,6 +3,7 @@
 
 mod audit;
 mod deliveries;
+mod games;
 mod keys;
 mod overview;
 mod players;

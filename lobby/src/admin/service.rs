@@ -51,6 +51,10 @@ methods! {
     Write "AbortTables" abort_tables(AbortTablesRequest) -> AbortTablesResponse;
     Read "ListFaults" list_faults(ListFaultsRequest) -> ListFaultsResponse;
 
+    Publish "PublishGame" publish_game(PublishGameRequest) -> PublishGameResponse;
+    Read "ListGameVersions" list_game_versions(ListGameVersionsRequest) -> ListGameVersionsResponse;
+    Publish "RollBackGame" roll_back_game(RollBackGameRequest) -> RollBackGameResponse;
+
     Read "ListReports" list_reports(ListReportsRequest) -> ListReportsResponse;
     Write "ResolveReport" resolve_report(ResolveReportRequest) -> ResolveReportResponse;
 

@@ -6,18 +6,22 @@ use std::{
     time::Duration,
 };
 
-use croupier_proto::{EngineId, stored::Catalog, v1::Game};
+use croupier_proto::{EngineId, Refusal, stored::Catalog};
 use croupier_store::Engine;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Engines, link::Dialer};
+use super::{
+    Engines,
+    link::Dialer,
+    offers::{Offer, Offers},
+};
 
 /// An engine takes no shard until it has been registered for twice as long.
 const POLL_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Directory {
-    pub games: Arc<[Game]>,
+    pub offers: Offers,
     pub database_is_up: bool,
     /// Of the engines that stay, by id.
     catalogs: BTreeMap<EngineId, Arc<Catalog>>,
@@ -71,34 +75,33 @@ impl Engines {
         }
         if !catalogs.is_empty() && !catalogs.keys().eq(known.keys()) {
             let mut directory = self.0.directory.lock();
-            directory.games = common_games(&catalogs);
+            directory.offers.set_compiled_in(common_games(&catalogs));
             directory.catalogs = catalogs;
         }
+        self.read_published().await?;
         Ok(engines)
     }
 }
 
 /// As the oldest engine describes them.
-fn common_games(catalogs: &BTreeMap<EngineId, Arc<Catalog>>) -> Arc<[Game]> {
+fn common_games(catalogs: &BTreeMap<EngineId, Arc<Catalog>>) -> Vec<Offer> {
     let has = |catalog: &Catalog, key: &str| catalog.games.iter().any(|game| game.game == key);
     let games = catalogs.values().take(1).flat_map(|oldest| &oldest.games);
     let common = games.filter(|game| catalogs.values().all(|catalog| has(catalog, &game.game)));
-    let public = common.cloned().map(|game| Game {
-        game: game.game,
-        min_slots: game.min_slots,
-        max_slots: game.max_slots,
-        options_schema: game.options_schema,
-        view_schema: game.view_schema,
-        event_schema: game.event_schema,
-        setup_schema: game.setup_schema,
-        teams: (game.teams.into_iter())
-            .map(|stored| croupier_proto::v1::Teams {
-                slot_count: stored.teams.len() as u32,
-                teams: stored.teams,
-            })
-            .collect(),
-        on_timeout: game.on_timeout,
-        undo: game.undo,
-    });
-    public.collect()
+    let offers = common.map(|game| Offer::new(game.clone(), String::new()));
+    offers.collect()
+}
+
+impl Engines {
+    /// Whether any engine has a game of this name. That cannot be known while none runs.
+    pub(crate) fn is_compiled_in(&self, name: &str) -> Result<bool, Refusal> {
+        let catalogs = &self.0.directory.lock().catalogs;
+        if catalogs.is_empty() {
+            return Err(Refusal::unavailable(
+                "no engine is running; try again shortly",
+            ));
+        }
+        let mut games = catalogs.values().flat_map(|catalog| &catalog.games);
+        Ok(games.any(|game| game.game.eq_ignore_ascii_case(name)))
+    }
 }

@@ -6,6 +6,7 @@ mod feed;
 mod feeds;
 mod link;
 mod notices;
+pub mod offers;
 pub mod router;
 mod snapshot;
 
@@ -51,6 +52,8 @@ struct Shared {
     inboxes: Inboxes,
     router: Mutex<Router>,
     directory: Mutex<Directory>,
+    reading_published: tokio::sync::Mutex<()>,
+    reading_page: tokio::sync::Mutex<()>,
     unsettled: Notify,
     /// Notices may have been lost.
     rerouted: Notify,
@@ -86,6 +89,8 @@ impl Engines {
             inboxes: Inboxes::default(),
             router: Mutex::default(),
             directory: Mutex::default(),
+            reading_published: Default::default(),
+            reading_page: Default::default(),
             unsettled: Notify::new(),
             rerouted: Notify::new(),
             no_webhooks: false.into(),
@@ -99,8 +104,9 @@ impl Engines {
     /// they were made. It is held through a hand-over.
     pub(crate) fn submit(
         &self,
-        call: Call,
+        mut call: Call,
     ) -> Result<impl Future<Output = Result<Answer, Refusal>> + use<>, Refusal> {
+        self.name_module(&mut call);
         let table_id = call.table_id;
         // For the log line, which is written where the request's own fields are out of sight.
         let at_table = move |refusal: Refusal| refusal.with("table_id", table_id.to_string());
@@ -128,16 +134,16 @@ impl Engines {
         self.0.no_webhooks.store(!has_receivers, Relaxed);
     }
 
-    /// The games that every live engine has.
+    /// The games that every live engine has, and those that are published.
     pub(crate) fn games(&self) -> Arc<[Game]> {
-        self.0.directory.lock().games.clone()
+        self.0.directory.lock().offers.games.clone()
     }
 
     /// Whether the database answers and some engine serves.
     pub fn is_ready(&self) -> bool {
         let has_route = self.0.router.lock().has_route();
         let directory = self.0.directory.lock();
-        has_route && directory.database_is_up && !directory.games.is_empty()
+        has_route && directory.database_is_up && !directory.offers.games.is_empty()
     }
 
     fn on_rerouted(&self, shards: ShardSet) {

@@ -1,6 +1,7 @@
 //! What an operator can set on a lobby.
 
 mod addresses;
+pub mod site;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -13,7 +14,7 @@ use url::Url;
 pub(crate) use self::addresses::{is_loopback, parse_network, parse_origin, parse_url};
 use crate::{limits::Setting, webhooks::WebhookOptions};
 
-pub(crate) const STRICT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; \
+pub const STRICT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; \
                              base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
@@ -71,6 +72,9 @@ pub struct Options {
     /// Serve this folder at / in place of the built-in web client
     #[arg(long, env = "CROUPIER_WEB_ROOT", value_name = "FOLDER")]
     pub(crate) web_root: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) site: site::Site,
 
     /// The Content-Security-Policy of the pages at /
     #[arg(long, env = "CROUPIER_CONTENT_SECURITY_POLICY", value_name = "POLICY")]

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use bytes::{Buf, Bytes};
-use croupier_proto::Refusal;
+use croupier_proto::{Refusal, games::MAX_BUNDLE_BYTES};
 use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use http_body::Frame;
@@ -20,7 +20,7 @@ use tower::ServiceExt;
 use super::{Api, Reply, body_deadline::BodyDeadline, json, proxies};
 use crate::{
     limits::MAX_REQUEST_BYTES,
-    refusals::{malformed, too_long},
+    refusals::{bundle_too_long, malformed, too_long},
 };
 
 /// gRPC puts a flag and a length before each message.
@@ -166,7 +166,11 @@ async fn frame(
     kind: MessageDescriptor,
     encoding: Encoding,
 ) -> Result<Frame<Bytes>, Status> {
-    let body = Limited::new(BodyDeadline::new(body, false), MAX_REQUEST_BYTES);
+    let (limit, too_long): (_, fn() -> Refusal) = match kind.name() {
+        "PublishGameRequest" => (MAX_BUNDLE_BYTES, bundle_too_long),
+        _ => (MAX_REQUEST_BYTES, too_long),
+    };
+    let body = Limited::new(BodyDeadline::new(body, false), limit);
     let unread = |error: tower::BoxError| match error.is::<LengthLimitError>() {
         true => too_long(),
         false => malformed(&Status::from_error(error)),

@@ -7,6 +7,7 @@ mod body_deadline;
 mod connect;
 mod connections;
 mod deadline;
+mod game_pages;
 mod json;
 mod proxies;
 mod report;
@@ -119,6 +120,9 @@ impl Server {
 
     /// Answers whatever is not a call.
     async fn page(&self, request: Request<()>, serves_admin: bool) -> Reply {
+        if let Some(page) = game_pages::answer(&self.tables.engines, request.uri().path()).await {
+            return page;
+        }
         match self.probes.answer(request.uri().path()).await {
             Some(answer) => answer.map(Body::new),
             None => self.web.answer(request, serves_admin).await,

@@ -16,7 +16,7 @@ use super::{Answer, Call, Reply};
 use crate::{
     auth::Identity,
     rate::{Bucket, Limit, rate},
-    refusals::{REQUEST_ID, count_refusal, malformed},
+    refusals::{REQUEST_ID, bundle_too_long, count_refusal, malformed},
 };
 
 const MAX_REQUEST_ID_BYTES: usize = 128;
@@ -65,7 +65,12 @@ impl Future for Reported {
         let Ok(reply) = ready!(self.answer.as_mut().poll(context));
         let refusal = reply.extensions().get().and_then(|status: &Status| {
             let unreadable = matches!(status.code(), Code::Internal | Code::OutOfRange);
-            Refusal::from_status(status).or_else(|| unreadable.then(|| malformed(status)))
+            let method = self.method.as_ref().map_or("", PathAndQuery::path);
+            let explain = || match status.code() {
+                Code::OutOfRange if method.ends_with("/PublishGame") => bundle_too_long(),
+                _ => malformed(status),
+            };
+            Refusal::from_status(status).or_else(|| unreadable.then(explain))
         });
         Poll::Ready(Ok(refusal.map_or(reply, |refusal| self.refuse(refusal))))
     }

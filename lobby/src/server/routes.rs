@@ -7,6 +7,7 @@ use std::{
     task::{Context, Poll},
 };
 
+use croupier_proto::games::MAX_BUNDLE_BYTES;
 use croupier_proto::v1::{
     self, admin_service_server::AdminServiceServer, lobby_service_server::LobbyServiceServer,
     table_service_server::TableServiceServer,
@@ -115,6 +116,10 @@ impl Service<Call> for Routes {
         let answer = match Route::of(&call) {
             Route::Table(_) => self.0.table.clone().call(call),
             Route::Lobby(_) => self.0.lobby.clone().call(call),
+            Route::Admin("PublishGame") => {
+                let admin = self.0.admin.clone();
+                admin.max_decoding_message_size(MAX_BUNDLE_BYTES).call(call)
+            }
             Route::Admin(_) => self.0.admin.clone().call(call),
             Route::Health(_) => self.0.health.clone().call(call),
             Route::Reflection => self.0.reflection.clone().call(call.map(limited)),

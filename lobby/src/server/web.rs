@@ -13,7 +13,7 @@ use tower::ServiceExt;
 use tower_http::services::ServeDir;
 
 use super::Reply;
-use crate::options::{Options, STRICT_POLICY};
+use crate::options::{Options, STRICT_POLICY, site::SiteFile};
 
 const CONSOLE: &str = "console";
 
@@ -23,6 +23,8 @@ struct Bundle;
 
 pub struct Web {
     folder: Option<ServeDir>,
+    /// What the site's name, logo and colours change in the bundle.
+    site: Vec<SiteFile>,
     policy: HeaderValue,
 }
 
@@ -36,10 +38,22 @@ impl Web {
                 root.display()
             );
         }
+        let index = Bundle::get("index.html").expect("the bundle has it").data;
         Ok(Self {
+            site: options.site.files(&String::from_utf8_lossy(&index))?,
             folder: root.map(|root| ServeDir::new(root).precompressed_br().precompressed_gzip()),
             policy: options.content_security_policy.clone(),
         })
+    }
+
+    fn of_site(&self, request: &Request<()>) -> Option<http::Result<Reply>> {
+        let file = self
+            .site
+            .iter()
+            .find(|file| file.path == request.uri().path());
+        let file = file.filter(|_| request.method() == Method::GET)?;
+        let reply = Response::builder().header(header::CONTENT_TYPE, file.content_type);
+        Some(reply.body(Body::new(Full::new(file.content.clone()))))
     }
 
     pub async fn answer(&self, request: Request<()>, serves_admin: bool) -> Reply {
@@ -60,7 +74,10 @@ impl Web {
                 let Ok(reply) = folder.oneshot(request).await;
                 reply.map(Body::new)
             }
-            _ => from_bundle::<Bundle>(&request).expect("the bundle's headers are valid"),
+            _ => (self
+                .of_site(&request)
+                .unwrap_or_else(|| from_bundle::<Bundle>(&request)))
+            .expect("the bundle's headers are valid"),
         };
         // The console holds a service key, so it keeps its policy whatever a studio's pages need.
         let policy = match is_console {

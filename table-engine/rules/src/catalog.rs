@@ -1,4 +1,5 @@
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use crate::logic::{Logic, Native, Outline, stages};
 use crate::scripts::Book;
@@ -9,7 +10,13 @@ use crate::{
 
 /// The games that a server offers.
 #[derive(Clone, Default)]
-pub struct Catalog(Vec<&'static dyn Rules>);
+pub struct Catalog(Vec<Entry>);
+
+#[derive(Clone)]
+struct Entry {
+    rules: Arc<dyn Rules>,
+    page: &'static str,
+}
 
 impl Catalog {
     /// A catalog with no games.
@@ -40,33 +47,54 @@ impl Catalog {
         if let Some(clash) = reserved::clash(&Native::<G>::GAME) {
             panic!("{}: {clash}", G::NAME);
         }
-        self.with_rules(
-            const {
-                &RulesOf {
-                    logic: Native::<G>::GAME,
-                    is_scripted: SCRIPTED,
-                }
-            },
-        )
+        self.with_rules(Arc::new(RulesOf {
+            logic: Native::<G>::GAME,
+            is_scripted: SCRIPTED,
+        }))
     }
 
-    /// Adds a game from another catalog, or a wrapper around one.
+    /// Gives a game of this catalog its own page in the web client: an ES module that imports
+    /// nothing, as in `.with_page("auction", include_str!("page.js"))`.
+    ///
+    /// # Panics
+    ///
+    /// If the catalog has no such game.
+    pub fn with_page(mut self, game: &str, page: &'static str) -> Self {
+        let mut entries = self.0.iter_mut();
+        let entry = entries.find(|entry| key::same(entry.rules.name(), game));
+        entry
+            .unwrap_or_else(|| panic!("add the game {game:?} before its page"))
+            .page = page;
+        self
+    }
+
+    /// Adds a game from another catalog, a wrapper around one, or one that is loaded at run time.
     #[doc(hidden)]
-    pub fn with_rules(mut self, rules: &'static dyn Rules) -> Self {
-        self.0.retain(|old| !key::same(old.name(), rules.name()));
-        self.0.push(rules);
+    pub fn with_rules(mut self, rules: Arc<dyn Rules>) -> Self {
+        (self.0).retain(|old| !key::same(old.rules.name(), rules.name()));
+        self.0.push(Entry { rules, page: "" });
         self
     }
 
     /// Finds a game by its name, in any letter case.
     #[doc(hidden)]
-    pub fn get(&self, name: &str) -> Option<&'static dyn Rules> {
-        self.games().find(|rules| key::same(rules.name(), name))
+    pub fn get(&self, name: &str) -> Option<Arc<dyn Rules>> {
+        Some(self.entry(name)?.rules.clone())
+    }
+
+    /// Empty for a game that brings none.
+    #[doc(hidden)]
+    pub fn page(&self, name: &str) -> &'static str {
+        self.entry(name).map_or("", |entry| entry.page)
     }
 
     #[doc(hidden)]
-    pub fn games(&self) -> impl Iterator<Item = &'static dyn Rules> {
-        self.0.iter().copied()
+    pub fn games(&self) -> impl Iterator<Item = &(dyn Rules + 'static)> {
+        self.0.iter().map(|entry| &*entry.rules)
+    }
+
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        (self.0.iter()).find(|entry| key::same(entry.rules.name(), name))
     }
 }
 

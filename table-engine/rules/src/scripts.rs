@@ -63,12 +63,34 @@ pub struct Book {
     /// For each built-in bot's slot.
     pub remarks: Watchers<Deed>,
     /// Hints for a move that is refused twice running.
-    pub refusals: RuleList<&'static str>,
-    pub definitions: Vec<(&'static str, Script)>,
+    pub refusals: RuleList<Text>,
+    pub definitions: Vec<(Text, Script)>,
     /// Of the watchers, remarks and definitions.
     pub vocabulary: Vocabulary,
     /// The seed of the opening position, and the script.
     pub tutorial: Option<(u64, Script)>,
+}
+
+impl Book {
+    pub fn watch(&mut self, name: impl Into<Text>, first: Pattern, rest: Script) {
+        self.learn(&first, &rest);
+        self.watchers.add(name, first, rest);
+    }
+
+    pub fn remark(&mut self, name: impl Into<Text>, first: Pattern, rest: Script) {
+        self.learn(&first, &rest);
+        self.remarks.add(name, first, rest);
+    }
+
+    pub fn define(&mut self, name: impl Into<Text>, script: Script) {
+        self.vocabulary.add_action(&script);
+        self.definitions.push((name.into(), script));
+    }
+
+    fn learn(&mut self, first: &Pattern, rest: &Script) {
+        self.vocabulary.add_pattern(first);
+        self.vocabulary.add_action(rest);
+    }
 }
 
 impl<G: Game> Default for Scripts<G> {
@@ -90,29 +112,26 @@ impl<G: Game> Scripts<G> {
 
     /// Runs `rest` for a person whenever they hear `first`, unless it is running for them already.
     pub fn watch(mut self, name: &'static str, first: Pattern, rest: Script) -> Self {
-        self.learn(&first, &rest);
-        self.book.watchers.add(name, first, rest);
+        self.book.watch(name, first, rest);
         self
     }
 
     /// Like [`watch`](Self::watch), for each built-in bot.
     pub fn remark(mut self, name: &'static str, first: Pattern, rest: Script) -> Self {
-        self.learn(&first, &rest);
-        self.book.remarks.add(name, first, rest);
+        self.book.remark(name, first, rest);
         self
     }
 
     /// Adds a hint to the second refusal of the same move. The pattern is over the refusal's rule
     /// and then the move's keys, as in `refused("must_follow_suit play *")`; the first match wins.
     pub fn when_refused_again(mut self, pattern: Pattern, hint: &'static str) -> Self {
-        self.book.refusals.push(pattern, hint);
+        self.book.refusals.push(pattern, hint.into());
         self
     }
 
     /// Says what `expand(name)` stands for.
     pub fn define(mut self, name: &'static str, script: Script) -> Self {
-        self.book.vocabulary.add_action(&script);
-        self.book.definitions.push((name, script));
+        self.book.define(name, script);
         self
     }
 
@@ -122,11 +141,6 @@ impl<G: Game> Scripts<G> {
         self.wants_tutorial = Some(wanted);
         self.book.tutorial = Some((seed, script));
         self
-    }
-
-    fn learn(&mut self, first: &Pattern, rest: &Script) {
-        self.book.vocabulary.add_pattern(first);
-        self.book.vocabulary.add_action(rest);
     }
 
     pub(crate) fn notice_of(&self, event_type: &str) -> Option<Notice<G>> {

@@ -168,6 +168,8 @@ impl Dealer {
         self.take_in_reports();
         self.start_load();
         self.flush();
+        let modules = self.pool.take_wanted_modules().into_iter();
+        (self.effects).extend(modules.map(|module| Effect::Query(Query::Module(module))));
         let orders = self.pool.take_orders(now).into_iter();
         (self.effects).extend(orders.map(|(id, order)| Effect::Worker(id, order)));
         mem::take(&mut self.effects)
@@ -237,6 +239,10 @@ impl Dealer {
             Outcome::Summary(table, found) => self.on_summary(table, found),
             Outcome::Erased(order, erased) => self.on_erased(order, erased),
             Outcome::Packed => self.packer.on_packed(),
+            Outcome::Module(module, found) => self.pool.on_module(module, found, self.now),
+            Outcome::Published(games) => {
+                games.into_iter().for_each(|it| self.pool.on_published(it))
+            }
         }
     }
 

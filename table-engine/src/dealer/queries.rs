@@ -1,6 +1,9 @@
 //! What the dealer asks of the store, and what it is answered.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use croupier_proto::{Epoch, ShardSet, TableId, time::Millis};
 use croupier_store::{
@@ -10,6 +13,7 @@ use tokio::sync::{Mutex, Semaphore};
 
 use super::erasing;
 pub use super::erasing::{EraseOrder, Erased};
+use crate::worker::protocol::Bundle;
 
 /// A table under one epoch of its shard. What was begun under an earlier one is out of date.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +34,8 @@ pub enum Query {
     Summary(Tenure),
     Pack(ShardSet),
     Erase(EraseOrder, Box<Fence>),
+    /// The rules of a published game's version.
+    Module(String),
 }
 
 pub type LoadedTables = Vec<(TableId, Result<StoredTable>)>;
@@ -45,6 +51,9 @@ pub enum Outcome {
     Summary(Tenure, Option<Option<Box<TableSummary>>>),
     Packed,
     Erased(EraseOrder, Erased),
+    Module(String, Option<Option<Bundle>>),
+    /// Each published game with its current module. The dealer is told unasked.
+    Published(Option<Vec<(String, String)>>),
 }
 
 /// Runs queries on a store.
@@ -101,7 +110,22 @@ impl Executor {
                 pack(store, shards).await;
                 Outcome::Packed
             }
+            Query::Module(module) => {
+                let bundle = |(rules, source_map): (Vec<u8>, Vec<u8>)| Bundle {
+                    module: module.clone(),
+                    rules: rules.into(),
+                    source_map: source_map.into(),
+                };
+                let found = read(store.module_rules(&module).await).map(|found| found.map(bundle));
+                Outcome::Module(module, found)
+            }
         }
+    }
+
+    /// A failure goes unlogged, since the lease keeper reports a database that is down.
+    pub async fn read_published(self: Arc<Self>, after: Duration) -> Outcome {
+        tokio::time::sleep(after).await;
+        Outcome::Published(self.store.published_games().await.ok())
     }
 }
 

@@ -92,6 +92,7 @@ impl<T> Pool<T> {
     /// Call it once a second. `is_reading` says whether the workers' output is being read.
     pub fn sweep(&mut self, is_reading: bool, now: Millis) {
         self.suspects.expire(now);
+        self.library.retry();
         for entry in std::mem::take(&mut self.queue) {
             self.place(entry, now);
         }

@@ -6,6 +6,7 @@
 //! too. A bot's search always runs alone, on a worker of low priority.
 
 mod blame;
+mod library;
 pub mod process;
 mod searches;
 mod suspects;
@@ -17,8 +18,11 @@ use std::{
 
 use croupier_proto::{SHARDS, TableId, time::Millis};
 
-use self::suspects::{Suspects, Suspicion};
 pub use self::{blame::Exit, suspects::Origin};
+use self::{
+    library::Library,
+    suspects::{Suspects, Suspicion},
+};
 use crate::{
     Budgets,
     worker::protocol::{Frames, Job, Phase, Report, Said, Task, Terms, write_frame},
@@ -112,6 +116,7 @@ pub struct Pool<T> {
     /// The jobs that wait to run alone.
     queue: VecDeque<Entry<T>>,
     suspects: Suspects,
+    library: Library<T>,
     /// After a death, even unsuspected jobs are traced for a while.
     traced_until: Millis,
     finished: VecDeque<Finished<T>>,
@@ -133,6 +138,7 @@ impl<T> Pool<T> {
             last_id: 0,
             queue: VecDeque::new(),
             suspects: Suspects::default(),
+            library: Library::default(),
             traced_until: Millis::MIN,
             finished: VecDeque::new(),
             orders: Vec::new(),
@@ -156,7 +162,7 @@ impl<T> Pool<T> {
         };
         worker.reports.push(bytes);
         (worker.active_at, worker.silent_sweeps) = (now, 0);
-        let mut evicted = Vec::new();
+        let (mut evicted, mut needy) = (Vec::new(), Vec::new());
         let is_garbled = loop {
             let said = match worker.reports.pop() {
                 Ok(None) => break false,
@@ -176,6 +182,11 @@ impl<T> Pool<T> {
                 evicted.push(entry);
                 continue;
             }
+            if let Said::Needs(module) = said {
+                entry.assignment.cached_in = None;
+                needy.push((entry, module));
+                continue;
+            }
             let is_kept =
                 entry.assignment.job.terms.keep && matches!(said, Said::Done(_) | Said::Chosen(_));
             self.finished.push_back(Finished {
@@ -185,6 +196,7 @@ impl<T> Pool<T> {
             });
         };
         evicted.into_iter().for_each(|entry| self.place(entry, now));
+        (needy.into_iter()).for_each(|(entry, module)| self.supply(entry, module, now));
         if is_garbled {
             self.on_exit(id, Exit::crash("its report is garbled"), now);
         }
@@ -269,6 +281,7 @@ impl<T> Pool<T> {
                     cpu_ms: SHARED_CPU_MS,
                     keep: entry.assignment.kind == Kind::Table,
                     traced: suspicion != Suspicion::None || now < self.traced_until,
+                    alone: false,
                 };
                 self.send(id, entry, terms, now);
             }
@@ -318,6 +331,7 @@ impl<T> Pool<T> {
             cpu_ms: self.budgets.cpu_ms(&entry.assignment.job),
             keep: false,
             traced: true,
+            alone: true,
         };
         self.send(id, entry, terms, now);
     }
@@ -366,6 +380,7 @@ impl<T> Pool<T> {
             .workers
             .get_mut(&id)
             .expect("the worker has just been found");
+        self.library.prepare(&mut entry, worker);
         let Assignment { job, cached_in, .. } = &mut entry.assignment;
         job.terms = terms;
         let withheld = job.record.take_if(|_| terms.keep && *cached_in == Some(id));

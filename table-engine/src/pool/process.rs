@@ -100,11 +100,7 @@ struct Process {
 impl Launcher {
     /// Starts one worker, so that an engine which cannot fails before it takes any shard.
     pub async fn new(memory: u64) -> anyhow::Result<Self> {
-        // This path still names the running program after a deploy has replaced its file.
-        let program = match cfg!(target_os = "linux") {
-            true => "/proc/self/exe".into(),
-            false => std::env::current_exe()?,
-        };
+        let program = croupier_proto::games::this_program()?;
         let launcher = Self { program, memory };
         launcher.launch(false).await?;
         Ok(launcher)

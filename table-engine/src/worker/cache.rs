@@ -4,6 +4,8 @@ use croupier_proto::{TableId, time::Millis};
 use croupier_table::{Chain, Table};
 use rustc_hash::FxHashMap;
 
+use super::protocol::Job;
+
 /// A table that has had no job for this long is dropped. Its next job brings its record again.
 const KEEP_FOR: Millis = 60_000;
 const SWEEP_EVERY: Millis = 5_000;
@@ -16,6 +18,8 @@ pub struct Cached {
     pub table: Table,
     pub chain: Chain,
     pub used_at: Millis,
+    /// The module that it was offered when it was loaded. Under another it is loaded anew.
+    pub offered_module: String,
 }
 
 #[derive(Default)]
@@ -28,11 +32,12 @@ pub struct Cache {
 }
 
 impl Cached {
-    pub fn new(table: Table) -> Box<Self> {
+    pub fn new(table: Table, chain: Chain, job: &Job) -> Box<Self> {
         Box::new(Self {
             table,
-            chain: Chain::default(),
+            chain,
             used_at: 0,
+            offered_module: job.current_module.clone(),
         })
     }
 

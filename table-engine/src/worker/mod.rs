@@ -4,6 +4,7 @@
 //! can. The engine keeps every table's record, so a worker holds nothing that would be missed.
 
 mod cache;
+mod modules;
 mod panics;
 pub mod protocol;
 pub mod runner;
@@ -16,6 +17,7 @@ use croupier_rules::Catalog;
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 
 use self::{
+    modules::LOADING_CPU_MS,
     protocol::{Frames, GREETING, Job},
     runner::Runner,
     watchdog::Watchdog,
@@ -63,7 +65,12 @@ pub fn run_worker(options: &WorkerOptions, catalog: Catalog) -> anyhow::Result<(
                 reports.clear();
                 sent
             };
-            watchdog.watch(terms.cpu_ms, runner.memory_allowance());
+            for bundle in &job.bundles {
+                watchdog.watch(LOADING_CPU_MS, runner.memory_allowance(), false);
+                runner.learn(bundle, job.now);
+            }
+            let may_interrupt = terms.alone && runner.has_modules();
+            watchdog.watch(terms.cpu_ms, runner.memory_allowance(), may_interrupt);
             runner.run(job, &mut reports, &mut |reports| {
                 // A pipe that has broken fails again below.
                 let _ = send(reports);

@@ -80,6 +80,23 @@ pub struct Job {
     pub wants_turns: bool,
     #[prost(message, required, tag = "15")]
     pub terms: Terms,
+    /// Of a published game: the module that the table should move to. Empty if it is to stay.
+    #[prost(string, tag = "50")]
+    pub current_module: String,
+    /// What the worker has asked for with [`Said::Needs`].
+    #[prost(message, repeated, tag = "51")]
+    pub bundles: Vec<Bundle>,
+}
+
+/// The rules of one version of a published game.
+#[derive(Clone, Message)]
+pub struct Bundle {
+    #[prost(string, tag = "1")]
+    pub module: String,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub rules: Bytes,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub source_map: Bytes,
 }
 
 /// How a job is run.
@@ -95,6 +112,9 @@ pub struct Terms {
     /// dies, the engine knows where.
     #[prost(bool, tag = "3")]
     pub traced: bool,
+    /// No job waits behind it, so a script that overruns has the time to say where it was.
+    #[prost(bool, tag = "50")]
+    pub alone: bool,
 }
 
 /// A table as it is stored.
@@ -202,7 +222,7 @@ pub struct BotMove {
 
 #[derive(Message)]
 pub struct Report {
-    #[prost(oneof = "Said", tags = "1, 2, 3, 4, 5, 6, 7")]
+    #[prost(oneof = "Said", tags = "1, 2, 3, 4, 5, 6, 7, 50")]
     pub said: Option<Said>,
 }
 
@@ -227,6 +247,9 @@ pub enum Said {
     /// A traced job has begun this phase. Its report is still to come.
     #[prost(enumeration = "Phase", tag = "7")]
     Entered(i32),
+    /// The job must come again, with the bundle of this module.
+    #[prost(string, tag = "50")]
+    Needs(String),
 }
 
 /// Which part of a game's code runs.

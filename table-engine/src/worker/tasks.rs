@@ -76,7 +76,8 @@ impl Context<'_> {
         let Some(Request::Create(new)) = call.request else {
             unreachable!("only a call to create a table is given no table");
         };
-        let (table, effects) = self.open(PlayerId::from_field(call.player_id), *new)?;
+        let (table, effects) =
+            self.open(self.catalog, PlayerId::from_field(call.player_id), *new)?;
         let answer = Answer::Snapshot(Box::new(self.snapshot(&table, false)));
         let done = self.done(&table, Effects { answer, ..effects });
         Ok((table, done))
@@ -84,6 +85,7 @@ impl Context<'_> {
 
     fn open(
         &self,
+        catalog: &Catalog,
         creator_id: Option<PlayerId>,
         new: link::NewTable,
     ) -> Result<(Table, Effects), Refusal> {
@@ -99,7 +101,7 @@ impl Context<'_> {
             expires_at: now.saturating_add(creation.expiry),
             may_start: !self.job.is_degraded,
         };
-        Table::create(self.catalog, new, opening, now)
+        Table::create(catalog, new, opening, now)
     }
 
     /// Fails if the table is left changed, and so must be dropped.
@@ -132,7 +134,7 @@ impl Context<'_> {
         let rematch = effects.rematch.take();
         let mut done = self.done(table, effects);
         if let Some(new) = rematch {
-            let (table, effects) = self.open(Some(player_id), new)?;
+            let (table, effects) = self.open(&table.catalog(), Some(player_id), new)?;
             let own_chain = mem::take(&mut self.chain);
             done.extras.get_or_insert_default().rematch = Some(self.done(&table, effects));
             self.chain = own_chain;

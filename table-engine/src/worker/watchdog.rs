@@ -14,6 +14,7 @@ use std::{
 };
 
 use cpu_time::ProcessTime;
+use parking_lot::Mutex;
 
 use super::protocol::Cause;
 
@@ -22,6 +23,9 @@ const SAMPLE_EVERY: Duration = Duration::from_millis(20);
 pub const PATIENCE: u32 = 20;
 /// After this many samples with no new job, the thread sleeps until the next.
 const IDLE_SAMPLES: u32 = 10;
+
+/// A script that has been interrupted gets this many samples to end.
+const SAMPLES_TO_END: u32 = 5;
 
 /// A worker's exit status is this plus the number of its [`Cause`].
 const FIRST_STATUS: i32 = 100;
@@ -39,6 +43,8 @@ struct Shared {
     /// The memory that the worker's tables account for.
     allowance: AtomicU64,
     is_asleep: AtomicBool,
+    /// The job may be interrupted before the worker is ended. The lock keeps that from the next job.
+    may_interrupt: Mutex<bool>,
 }
 
 pub struct Watchdog {
@@ -61,8 +67,11 @@ impl Watchdog {
     }
 
     /// A job begins.
-    pub fn watch(&self, cpu_ms: u32, allowance: u64) {
+    pub fn watch(&self, cpu_ms: u32, allowance: u64, may_interrupt: bool) {
         let shared = &self.shared;
+        let mut interruptible = shared.may_interrupt.lock();
+        *interruptible = may_interrupt;
+        croupier_sandbox::interrupt(false);
         shared.jobs.fetch_add(1, SeqCst);
         shared.cpu_ms.store(cpu_ms, SeqCst);
         shared.allowance.store(allowance, SeqCst);
@@ -92,19 +101,21 @@ impl Sampler {
     fn run(self) -> ! {
         let shared = &*self.shared;
         // A job is timed from the first sample that finds it at work.
-        let (mut job, mut started, mut samples) = (0, None, 0);
+        let (mut job, mut started, mut samples, mut ends_at) = (0, None, 0, None);
         loop {
             thread::sleep(SAMPLE_EVERY);
             let budget = Duration::from_millis(shared.cpu_ms.load(SeqCst).into());
             let is_working = shared.is_working.load(SeqCst);
             let latest = shared.jobs.load(SeqCst);
             if latest != job {
-                (job, started, samples) = (latest, None, 0);
+                (job, started, samples, ends_at) = (latest, None, 0, None);
             }
             samples += 1;
             if is_working {
                 let spent = started.get_or_insert_with(ProcessTime::now).elapsed();
                 if let Some(cause) = self.overrun(budget, spent, samples)
+                    && samples
+                        >= *ends_at.get_or_insert_with(|| samples + self.interrupt(job, cause))
                     && shared.jobs.load(SeqCst) == job
                 {
                     process::exit(FIRST_STATUS + cause as i32);
@@ -114,6 +125,16 @@ impl Sampler {
                 samples = 0;
             }
         }
+    }
+
+    /// Gives how many samples to wait for the job to end by itself.
+    fn interrupt(&self, job: u64, cause: Cause) -> u32 {
+        let may_interrupt = self.shared.may_interrupt.lock();
+        if !*may_interrupt || cause != Cause::Cpu || self.shared.jobs.load(SeqCst) != job {
+            return 0;
+        }
+        croupier_sandbox::interrupt(true);
+        SAMPLES_TO_END
     }
 
     fn overrun(&self, budget: Duration, spent: Duration, samples: u32) -> Option<Cause> {

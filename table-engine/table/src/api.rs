@@ -206,6 +206,7 @@ pub fn describe(catalog: &Catalog) -> stored::Catalog {
             teams: teams.collect(),
             on_timeout: wire_on_timeout(outline.on_timeout),
             undo: outline.undo,
+            page: catalog.page(rules.name()).to_owned(),
         }
     });
     let games = games.collect();

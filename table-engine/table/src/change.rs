@@ -45,7 +45,7 @@ impl Table {
             may_start,
         } = opening;
         let rules = find_game(catalog, &new.game)?;
-        let settings = Settings::check(rules, &new, creator_id, secrets, now)?;
+        let settings = Settings::check(&*rules, &new, creator_id, secrets, now)?;
         let mut table = Self {
             id: table_id,
             rules: Some(rules),
@@ -183,6 +183,7 @@ impl<'t> Change<'t> {
     }
 
     fn save(&mut self) -> Vec<u8> {
+        self.note_module();
         let age = self.age();
         (self.table.state.answers).record(
             self.idempotency_key,

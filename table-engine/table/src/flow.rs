@@ -79,12 +79,16 @@ impl Change<'_> {
             return self.abort(GAME_FAILED.to_owned());
         }
         let (settings, mut events) = (&self.table.settings, Vec::new());
-        let tutorial = self.table.tutorial();
-        let rng = &mut match tutorial {
+        let tutorial = self.table.tutorial().cloned();
+        let rng = &mut match &tutorial {
             Some((seed, _)) => Rng::seed_from_u64(*seed),
             None => Rng::from_seed(settings.seed),
         };
-        let rules = self.table.rules.expect("a waiting table has its rules");
+        let rules = self
+            .table
+            .rules
+            .clone()
+            .expect("a waiting table has its rules");
         let slots = self.table.slots();
         // A rematch names its opener. The game draws its own, so it starts anew until the two agree.
         let wanted = settings
@@ -104,7 +108,7 @@ impl Change<'_> {
             }
         }
         self.table.state.stop_clock(Context::GLOBAL);
-        if let Some((_, script)) = tutorial {
+        if let Some((_, script)) = &tutorial {
             self.start_tutorial(script);
         }
         self.publish(events, None);

@@ -65,7 +65,10 @@ impl Change<'_> {
         let table = &*self.table;
         table.require_host(player_id, "start it")?;
         table.require_waiting()?;
-        let rules = table.rules.expect("a waiting table has its rules");
+        let rules = table
+            .rules
+            .as_deref()
+            .expect("a waiting table has its rules");
         let least = *rules.slots().start();
         let is_taken = |&slot: &usize| table.state.holder(slot).is_some();
         let slots = (0..table.slots())

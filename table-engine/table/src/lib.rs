@@ -44,7 +44,10 @@ mod timeouts;
 mod timing;
 mod undo;
 mod validation;
+mod versions;
 mod views;
+
+use std::sync::Arc;
 
 use croupier_proto::TableId;
 use croupier_rules::{Match, Rules};
@@ -65,7 +68,7 @@ use state::State;
 pub struct Table {
     id: TableId,
     /// `None` only for an aborted table of a game that this server lacks, or one about to be aborted.
-    rules: Option<&'static dyn Rules>,
+    rules: Option<Arc<dyn Rules>>,
     settings: Settings,
     /// The state at the start of the game, by which later ones are shortened.
     /// Only a table that began in format 1 has one.

@@ -39,6 +39,7 @@ impl Table {
         };
         let needed = self
             .rules
+            .as_ref()
             .and_then(|rules| rules.outline().rated_after)
             .unwrap_or(by_default);
         stored::Share {

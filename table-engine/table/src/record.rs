@@ -36,7 +36,7 @@ impl Table {
         let (state, game) = first_line(&plain);
         let mut table = Self::read(table_id, settings, state, step)?;
         table.rules = catalog.get(&table.settings.game);
-        match (table.rules, game) {
+        match (&table.rules, game) {
             (Some(rules), Some(json)) => table.game = Some(rules.load(json)?),
             (Some(_), None) => {}
             (None, None) if table.state.end.is_some() => {}

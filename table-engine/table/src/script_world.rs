@@ -13,7 +13,7 @@ use crate::state::State;
 
 /// The table as scripts can affect it.
 pub(crate) struct ScriptWorld<'a> {
-    pub book: Option<&'static Book>,
+    pub book: Option<&'a Book>,
     pub state: &'a State,
     pub now: Millis,
     pub events: &'a mut Vec<stored::Event>,

@@ -14,11 +14,11 @@ use crate::script_world::ScriptWorld;
 use crate::seating::LEARNER;
 
 impl Table {
-    fn book(&self) -> Option<&'static Book> {
-        self.rules?.scripts()
+    fn book(&self) -> Option<&Book> {
+        self.rules.as_ref()?.scripts()
     }
 
-    pub(crate) fn tutorial(&self) -> Option<&'static (u64, Script)> {
+    pub(crate) fn tutorial(&self) -> Option<&(u64, Script)> {
         let book = self.book().filter(|_| self.settings.tutorial);
         book?.tutorial.as_ref()
     }
@@ -40,14 +40,14 @@ impl Table {
             })
     }
 
-    pub(crate) fn refusal_hint(&self, rule: &str, keys: &[String]) -> Option<&'static str> {
+    pub(crate) fn refusal_hint(&self, rule: &str, keys: &[String]) -> Option<&str> {
         let keys = keys.iter().map(|key| key.trim());
         let words: Vec<&str> = [rule].into_iter().chain(keys).collect();
         let hint = self.book()?.refusals.pick(&Cue::refused(&words));
-        hint.copied()
+        hint.map(|hint| &**hint)
     }
 
-    fn watchers(&self, slot: Slot) -> Option<&'static Watchers<Deed>> {
+    fn watchers(&self, slot: Slot) -> Option<&Watchers<Deed>> {
         let book = self.book().filter(|_| !self.settings.tutorial)?;
         Some(match self.state.seats[slot].person {
             Some(_) => &book.watchers,
@@ -157,14 +157,20 @@ impl Change<'_> {
     }
 
     fn cue(&mut self, slot: Slot, cue: &Cue) {
-        let watchers = self.table.watchers(slot);
-        self.with_scripts(|scripts| match watchers {
+        self.with_table_and_scripts(|table, scripts| match table.watchers(slot) {
             Some(watchers) => scripts.watch(context(slot), cue, watchers),
             None => scripts.hear(context(slot), cue),
         });
     }
 
     fn with_scripts(&mut self, work: impl FnOnce(&mut Session<Deed, ScriptWorld>)) {
+        self.with_table_and_scripts(|_, scripts| work(scripts));
+    }
+
+    fn with_table_and_scripts(
+        &mut self,
+        work: impl FnOnce(&Table, &mut Session<Deed, ScriptWorld>),
+    ) {
         let mut scripts = std::mem::take(&mut self.table.state.scripts);
         let mut world = ScriptWorld {
             book: self.table.book(),
@@ -173,7 +179,7 @@ impl Change<'_> {
             events: &mut self.events,
             effects: &mut self.effects,
         };
-        work(&mut scripts.at(self.now, &mut world));
+        work(self.table, &mut scripts.at(self.now, &mut world));
         if !scripts.is_empty() {
             self.table.state.scripts = scripts;
         }

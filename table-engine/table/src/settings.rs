@@ -1,5 +1,7 @@
 //! What is fixed about a table by the time that its game begins.
 
+use std::sync::Arc;
+
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, Refusal, TableId, link};
 use croupier_rules::{BadOption, Catalog, Rules, Slot};
@@ -46,6 +48,9 @@ pub(crate) struct Settings {
     pub invite_code: String,
     pub created: Millis,
     pub seed: [u8; 32],
+    /// Of a published game: the module that the table is on. It alone changes.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub module: String,
 }
 
 /// Stores a missing player as 0.
@@ -115,6 +120,7 @@ impl Settings {
             },
             created: now,
             seed: secrets.seed,
+            module: new.module.clone(),
         })
     }
 
@@ -129,6 +135,7 @@ impl Settings {
     pub fn again(&self) -> link::NewTable {
         link::NewTable {
             game: self.game.clone(),
+            module: self.module.clone(),
             table_name: self.name.clone(),
             options_json: self.options.clone(),
             turn_time_ms: self.turn_time,
@@ -142,7 +149,7 @@ impl Settings {
     }
 }
 
-pub(crate) fn find_game(catalog: &Catalog, name: &str) -> Result<&'static dyn Rules, Refusal> {
+pub(crate) fn find_game(catalog: &Catalog, name: &str) -> Result<Arc<dyn Rules>, Refusal> {
     catalog.get(name).ok_or_else(|| {
         let names: Vec<&str> = catalog.games().map(|rules| rules.name()).collect();
         Refusal::invalid("game", format_args!("must be one of: {}", names.join(", ")))

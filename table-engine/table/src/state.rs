@@ -53,6 +53,9 @@ pub(crate) struct State {
     /// Bots wait until then, so that people can make a side move first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bots_held_until: Option<Millis>,
+    /// Of a published game: the module that wrote this state.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub module: String,
 }
 
 /// A slot. It is taken if it has a holder among the drivers.
@@ -167,6 +170,7 @@ impl State {
             takeback: None,
             bot_side_move_at: None,
             bots_held_until: None,
+            module: String::new(),
         }
     }
 

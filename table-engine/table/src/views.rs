@@ -19,6 +19,7 @@ impl Table {
             table_id: self.id.0,
             table_name: settings.name.clone(),
             game: settings.game.clone(),
+            module: settings.module.clone(),
             status: self.status().into(),
             slot_count: self.slot_count(),
             slots: slots.collect(),

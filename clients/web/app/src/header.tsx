@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { awaitingMe } from "./my-tables.ts";
 import { accountLink, route, tableLink } from "./route.ts";
+import { SITE_NAME } from "./screen.ts";
 import { me } from "./session.ts";
 import { Avatar } from "./ui/avatar.tsx";
 import { plural } from "./words.ts";
@@ -13,9 +14,9 @@ export function Header(): VNode {
   const elsewhere = awaitingMe.value.filter(({ info }) => `${info.tableId}` !== subject);
   return (
     <header class="masthead">
-      <a class="brand" href="#/" aria-label="Croupier">
+      <a class="brand" href="#/" aria-label={SITE_NAME}>
         <img src="icon.svg" alt="" />
-        <span class="roomy">Croupier</span>
+        <span class="roomy">{SITE_NAME}</span>
       </a>
       <nav aria-label="Sections">
         {Object.entries(SECTIONS).map(([section, title]) => (

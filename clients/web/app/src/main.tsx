@@ -10,11 +10,13 @@ import { render } from "preact";
 import { announceAchievements } from "./achievements.ts";
 import { App } from "./app.tsx";
 import { chimeOnMyTurn } from "./chime.ts";
+import { runBroughtPages } from "./games/catalog.ts";
 import { listenForRematches } from "./rematches.tsx";
 import { watchScreen } from "./screen.ts";
 import { ignoreDoubleTaps } from "./ui/double-tap.ts";
 
 const root = document.getElementById("app") as HTMLElement;
+runBroughtPages();
 ignoreDoubleTaps();
 watchScreen(root);
 chimeOnMyTurn();

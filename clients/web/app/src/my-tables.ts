@@ -40,7 +40,7 @@ function update({ tableId, gameInfo, gameState, gameDecision, error }: NotifyUpd
     const currentSlots = gameState?.currentSlots ?? before?.currentSlots ?? [];
     const myTurn = gameDecision ? gameDecision.decisionId > 0n : (before?.myTurn ?? false);
     const viewJson = gameState?.viewJson;
-    const isOut = viewJson ? pageOf(info.game).isOut?.(JSON.parse(viewJson), seat) : before?.isOut;
+    const isOut = viewJson ? pageOf(info).isOut?.(JSON.parse(viewJson), seat) : before?.isOut;
     tables.set(tableId, { info, currentSlots, myTurn, isOut: isOut ?? false });
   }
   // Chips move as a player comes and goes. Achievements come at the end, or in a pause between hands.

@@ -1,6 +1,9 @@
 import { effect, signal } from "@preact/signals";
 import { awaitingMe } from "./my-tables.ts";
 
+/** The server puts it in the page's title. */
+export const SITE_NAME = document.title;
+
 /** The `h1` of the screen on show. */
 export const screenTitle = signal("");
 
@@ -23,7 +26,7 @@ export function watchScreen(root: HTMLElement): void {
 
   effect(() => {
     const myTurn = awaitingMe.value.length > 0;
-    document.title = [myTurn && "Your turn", screenTitle.value, "Croupier"].filter(Boolean).join(" · ");
+    document.title = [myTurn && "Your turn", screenTitle.value, SITE_NAME].filter(Boolean).join(" · ");
     document.querySelector("link[rel=icon]")?.setAttribute("href", myTurn ? "turn.svg" : "icon.svg");
   });
 }

@@ -104,7 +104,7 @@ fn no_bot_offers_a_double_that_cannot_gain() {
 #[test]
 fn the_strong_bot_beats_the_simple_one_even_with_no_effort() {
     let rules = catalog().get("backgammon").unwrap();
-    let mut arena = Arena::new(rules, "", &[Level::Strong, Level::Simple], 1);
+    let mut arena = Arena::new(&*rules, "", &[Level::Strong, Level::Simple], 1);
     for _ in 0..40 {
         arena.play_deal(|_, job, seed| job(seed, 0.0)).unwrap();
     }

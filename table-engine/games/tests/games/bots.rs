@@ -49,7 +49,7 @@ fn the_simple_bot_beats_the_random_one_in_every_game() {
         let rules = catalog().get(game).unwrap();
         let mut bots = vec![Level::Random; *rules.slots().start()];
         bots[0] = Level::Simple;
-        let mut arena = Arena::new(rules, options, &bots, 1);
+        let mut arena = Arena::new(&*rules, options, &bots, 1);
         for _ in 0..20 {
             arena.play_deal(|_, job, seed| job(seed, 1.0)).unwrap();
         }
@@ -93,7 +93,8 @@ fn strong_partners_get_more_out_of_the_same_ending_at_spades() {
 fn each_bot_of_chess_beats_the_one_below_with_both_colours() {
     use Level::{Random, Simple, Strong};
     for bots in [[Simple, Random], [Strong, Simple]] {
-        let mut arena = Arena::new(catalog().get("chess").unwrap(), "", &bots, 1);
+        let chess = catalog().get("chess").unwrap();
+        let mut arena = Arena::new(&*chess, "", &bots, 1);
         arena.play_deal(|_, job, seed| job(seed, 0.0)).unwrap();
         assert_eq!(arena.standings()[0].wins.mean, 1.0, "{bots:?}");
     }

@@ -5,7 +5,7 @@ use croupier_rules::{Catalog, Event, Level, LoadError, Match, MoveError, Positio
 
 use crate::auction::{Auction, Market};
 
-fn rules() -> &'static dyn Rules {
+fn rules() -> std::sync::Arc<dyn Rules> {
     Catalog::new().with::<Auction>().get("auction").unwrap()
 }
 

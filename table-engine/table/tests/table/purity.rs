@@ -34,7 +34,7 @@ fn impurities(package: &str) -> Vec<&'static str> {
 
 #[test]
 fn the_pure_crates_depend_on_neither_tokio_nor_tonic_nor_sqlx() {
-    for name in ["scenario", "rules", "games", "table"] {
+    for name in ["scenario", "rules", "sandbox", "games", "table"] {
         assert_eq!(impurities(&format!("croupier-{name}")), [""; 0], "{name}");
     }
     assert_eq!(

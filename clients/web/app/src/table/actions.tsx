@@ -15,7 +15,7 @@ import { teammatesOf, teamsAt } from "./teams.tsx";
 export function isDone({ info, view }: Scene, slot: number | undefined): boolean {
   if (slot === undefined || view === undefined) return false;
   const hasResigned = info.slots.some(({ slotIndex, resigned }) => resigned && slotIndex === slot);
-  return hasResigned || Boolean(pageOf(info.game).isOut?.(view, slot));
+  return hasResigned || Boolean(pageOf(info).isOut?.(view, slot));
 }
 
 export function TableActions({ scene }: { scene: Scene }): VNode | null {
@@ -63,7 +63,7 @@ function costOfResigning(scene: Scene): string {
   // Whoever is out already finishes lower still, and pays the one who resigns.
   const isLast = !slots.some(({ slotIndex }) => isDone(scene, slotIndex));
   const cost = `It costs ${isLast ? "your whole" : "up to your whole"} stake of ${plural(stake, "chip")}.`;
-  const plainLoss = pageOf(info.game).plainLoss?.(view, stake) ?? stake;
+  const plainLoss = pageOf(info).plainLoss?.(view, stake) ?? stake;
   const instead =
     plainLoss < stake ? ` Playing on to a plain loss would cost only ${plural(plainLoss, "chip")}.` : "";
   return `${place} ${cost}${instead}${rating}`;

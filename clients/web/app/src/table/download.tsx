@@ -5,7 +5,7 @@ import type { Scene } from "./scene.ts";
 /** Saves the file that the game's page offers, such as a record of the game. */
 export function Download({ scene }: { scene: Scene }): VNode | null {
   const { info, view } = scene;
-  const { download } = pageOf(info.game);
+  const { download } = pageOf(info);
   if (!download || view === undefined) return null;
   const save = (): void => {
     const link = document.createElement("a");

@@ -19,7 +19,7 @@ interface LayoutProps {
 
 /** A game's board on the felt, its controls, and the log beside them. */
 export function Layout({ scene, instead, overlay, tutor, bar, actions, chat }: LayoutProps): VNode {
-  const { Board, help } = pageOf(scene.info.game);
+  const { Board, help } = pageOf(scene.info);
   return (
     <div class="table">
       <div class={scene.command ? "stage my-turn" : "stage"}>

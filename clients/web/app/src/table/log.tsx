@@ -33,7 +33,7 @@ export function spoken(name: string, text: string, isToTeam = false): VNode {
 
 function lineOf(
   event: Happening,
-  { game, onTimeout }: TableInfo,
+  info: TableInfo,
   nameOf: (slot: number | undefined) => string,
 ): ComponentChildren {
   const name = (slot: number | undefined): string => isolated(nameOf(slot));
@@ -44,7 +44,7 @@ function lineOf(
     return data.text ? spoken(speaker, String(data.text), data.audience === "team") : undefined;
   }
   if (type === "stage_changed" || (type === "player_slept" && data.reason === "resigned")) return undefined;
-  if (type === "player_slept" && onTimeout === OnTimeout.FORFEIT) return `${name(slot)} is away`;
+  if (type === "player_slept" && info.onTimeout === OnTimeout.FORFEIT) return `${name(slot)} is away`;
   if (type in SEAT_NEWS) return `${name(slot)} ${SEAT_NEWS[type]}`;
   if (type === "player_resigned") return `${name(slot)} ${RESIGNATIONS[String(data.reason)] ?? "resigned"}`;
   if (type === "moves_undone") return `${name(slot)} took back ${plural(Number(data.count), "move")}`;
@@ -54,7 +54,7 @@ function lineOf(
   }
   if (type === "table_finished") return "The game is over";
   if (type === "table_aborted") return capitalize(String(data.reason));
-  return pageOf(game).tell(event, name);
+  return pageOf(info).tell(event, name);
 }
 
 /** Each line names whoever had the seat at its time. */

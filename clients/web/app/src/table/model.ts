@@ -9,7 +9,7 @@ import {
   type TableInfo,
 } from "@croupier/client";
 import { batch, signal } from "@preact/signals";
-import { pageOf } from "../games/catalog.ts";
+import { loadPage, pageOf } from "../games/catalog.ts";
 import { seatOf } from "../my-tables.ts";
 import { croupier } from "../server.ts";
 import { notify } from "../ui/notices.tsx";
@@ -134,7 +134,9 @@ export class TableModel {
       if (event.type === "said" && event.data.text && event.fresh && event.slot !== undefined)
         this.#speak(info, event);
     }
-    const page = pageOf(info.game);
+    // Answers are taken by the page's own manner, which a published game's module has to bring first.
+    if (info.module) await loadPage(info);
+    const page = pageOf(info);
     await this.#builder.offer(decision, page.usualVerb, page);
   }
 

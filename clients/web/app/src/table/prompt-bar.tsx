@@ -19,7 +19,7 @@ interface PromptProps {
 export function PromptBar({ scene, command, builder, decision }: PromptProps): VNode {
   // Before the paint, so that no key is lost once the bar shows.
   useLayoutEffect(() => onTableKey(builder), [builder]);
-  const page = pageOf(scene.info.game);
+  const page = pageOf(scene.info);
   const { first, move, question, error } = command;
   const onBoard = page.ask?.(command, scene.view);
   const title = (key: string): string => page.verbs?.[key] ?? humanize(key);

@@ -32,7 +32,7 @@ function reasonOf({ info, view, events }: Scene): string | undefined {
   const end = events.findLastIndex(({ type }) => type === "table_finished");
   const last = events.slice(0, end).findLast(({ type }) => type !== "stage_changed");
   const flag = last?.type === "player_timed_out" ? last : events.findLast(isFlagFall);
-  const ending = view === undefined ? undefined : pageOf(info.game).ending?.(view);
+  const ending = view === undefined ? undefined : pageOf(info).ending?.(view);
   return ending ?? (flag && `${isolated(nameAt(info, flag.slot))} ran out of time.`);
 }
 
@@ -53,7 +53,7 @@ export function Result({ scene, invite }: { scene: Scene; invite: string }): VNo
   const { seat, view, events } = scene;
   const info = settled.value?.gameInfo ?? scene.info;
   const ranked = info.slots.filter(({ place }) => place).toSorted((a, b) => (a.place ?? 0) - (b.place ?? 0));
-  const page = pageOf(info.game);
+  const page = pageOf(info);
   const reason = reasonOf(scene);
   const isOutOfTime = (slot: number): boolean =>
     events.some((event) => event.slot === slot && isFlagFall(event));

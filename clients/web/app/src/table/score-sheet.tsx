@@ -6,7 +6,7 @@ import { namesOf, teamsAt } from "./teams.tsx";
 
 /** The points of each hand or game so far, for a game that has several. */
 export function ScoreSheet({ scene: { info, events } }: { scene: Scene }): VNode | null {
-  const { points, scoredByTeam } = pageOf(info.game);
+  const { points, scoredByTeam } = pageOf(info);
   const rows = useMemo(
     () => events.map((event) => points?.(event)).filter((row) => row !== undefined),
     [events],

@@ -18,7 +18,7 @@ const UNDO_TITLES: Record<string, string> = {
 /** What a player may do in or out of turn: the game's side moves, and taking moves back. */
 export function SideMoves({ scene, decision }: { scene: Scene; decision?: GameDecision }): VNode | null {
   const { info, sideCommand, builder } = scene;
-  const page = pageOf(info.game);
+  const page = pageOf(info);
   const name: Namer = (slot) => isolated(nameAt(info, slot));
   const pending = [page.pending?.(scene, name), takebackNews(scene, name)].filter(Boolean).join(". ");
   const undoMoves = decision?.undoMoves ?? [];

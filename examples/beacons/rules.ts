@@ -1,0 +1,138 @@
+// Beacons: two crews sail among sixteen words. Each crew's keeper knows which words are its harbours, and signals
+// one word that leads to some of them. The first crew to reach all of its own wins, and the one that hits the reef loses.
+import { type Ask, type Context, defineGame, type Next, type Reason, type Slot } from "@croupier/rules";
+import { WORDS } from "./words.ts";
+
+/** The crew whose harbour a word is, or what else lies there. */
+type Place = 0 | 1 | "sea" | "reef";
+
+interface State {
+  slots: number;
+  words: string[];
+  places: Place[];
+  reached: boolean[];
+  crew: number;
+  signal: { clue: string; count: number; guesses: number } | null;
+  /** The crew that has hit the reef. */
+  wrecked: number | null;
+}
+
+/** `null` for a place that the viewer does not know. */
+type View = Omit<State, "places"> & { places: (Place | null)[] };
+
+type Events = {
+  signalled: { clue: string; count: number };
+  sailed: { word: string; place: Place };
+};
+
+/** Slots 0 and 1 are the keepers, 2 and 3 the helms, and any others the hands. */
+const crewOf = (slot: Slot): number => slot % 2;
+const isKeeper = (slot: Slot | null): boolean => slot !== null && slot < 2;
+const open = ({ words, reached }: View): string[] => words.filter((_, at) => !reached[at]);
+const harboursLeft = ({ places, reached }: View, crew: number): number =>
+  places.filter((place, at) => place === crew && !reached[at]).length;
+
+function checkClue(view: View, clue: string): Reason | undefined {
+  if (/\s/.test(clue)) return { rule: "one_word", message: "a signal is one word" };
+  const word = open(view).find((it) => clue.toLowerCase().includes(it));
+  return word ? { rule: "on_the_chart", message: `"${word}" is on the chart` } : undefined;
+}
+
+function endTurn(state: State): Next {
+  [state.crew, state.signal] = [1 - state.crew, null];
+  return "signalling";
+}
+
+const chooseWord = (view: View, ask: Ask): string => ask.pick("word", open(view));
+
+function sail(state: State, slot: Slot, word: string, cx: Context<Events>): Next {
+  const { signal, crew } = state;
+  const at = state.words.indexOf(word);
+  const place = state.places[at];
+  state.reached[at] = true;
+  cx.emit(slot, "sailed", { word, place });
+  if (place === "reef") state.wrecked = crew;
+  if (place === "reef" || harboursLeft(state, 0) === 0 || harboursLeft(state, 1) === 0) return "finished";
+  // A crew may try one word more than was signalled, for an earlier signal's sake.
+  if (place !== crew || !signal || ++signal.guesses > signal.count) return endTurn(state);
+}
+
+export default defineGame<State, View, Events>({
+  name: "beacons",
+  slots: [4, 8],
+  team: crewOf,
+  start({ slots, random }) {
+    const crew = random.int(0, 1) as 0 | 1;
+    // The crew that begins has one harbour more.
+    const places = [crew, "reef" as const, ...Array<Place>(4).fill("sea"), ...Array<Place>(5).fill(0)];
+    return {
+      slots,
+      words: random.shuffle(WORDS).slice(0, 16),
+      places: random.shuffle([...places, ...Array<Place>(5).fill(1)]),
+      reached: Array<boolean>(16).fill(false),
+      crew,
+      signal: null,
+      wrecked: null,
+    };
+  },
+  view: (state, viewer) => ({
+    ...state,
+    places: state.places.map((place, at) => (isKeeper(viewer) || state.reached[at] ? place : null)),
+  }),
+  score: (state, slot) => (state.wrecked === crewOf(slot) ? -99 : -harboursLeft(state, crewOf(slot))),
+  stages: (move) => ({
+    signalling: {
+      next: ["sailing"],
+      awaits: (state) => state.crew,
+      moves: {
+        signal: move({
+          build: (view, ask) => ({
+            clue: ask.text("clue", {
+              min: 1,
+              max: 24,
+              samples: ["north", "south", "east", "west"],
+              check: (clue) => checkClue(view, clue),
+            }),
+            count: ask.number("count", 1, harboursLeft(view, view.crew)),
+          }),
+          apply(state, slot, signal, cx) {
+            state.signal = { ...signal, guesses: 0 };
+            cx.emit(slot, "signalled", signal);
+            return "sailing";
+          },
+        }),
+      },
+    },
+    sailing: {
+      next: ["signalling", "finished"],
+      awaits: (state) => state.crew + 2,
+      moves: {
+        sail: move({ build: chooseWord, apply: sail }),
+        anchor: move({
+          when: (view) => Boolean(view.signal?.guesses),
+          apply(state, _slot, _, cx) {
+            cx.announceMove();
+            return endTurn(state);
+          },
+        }),
+      },
+      // The helm is on the clock, but any hand of the crew may call a word first.
+      sideMoves: {
+        call: move({
+          when: (view, slot) => slot >= 4 && crewOf(slot) === view.crew,
+          build: chooseWord,
+          apply: sail,
+        }),
+      },
+      invites: ({ slots, crew }) => [4 + crew, 6 + crew].filter((slot) => slot < slots),
+    },
+  }),
+  kit: {
+    playouts: 10,
+    vary(state, slot, random) {
+      if (isKeeper(slot)) return;
+      const hidden = random.shuffle(state.places.filter((_, at) => !state.reached[at]));
+      state.places = state.places.map((place, at) => (state.reached[at] ? place : (hidden.pop() as Place)));
+    },
+  },
+});

@@ -1,0 +1,37 @@
+// What a game's code finds around it. This runs before the game's module, and gives the other glue its tools.
+
+/** @param {Record<string, Function>} services Those of `host.rs`. */
+export default function prepare(services) {
+  /** @param {string} message It is logged, so it holds none of the game's values. */
+  function misuse(message) {
+    throw Object.assign(new Error(message), { name: "RulesError" });
+  }
+  const show = (value) => (typeof value === "object" && value ? JSON.stringify(value) : String(value));
+  const log = (...values) => services.print(values.map(show).join(" "));
+  const noClock = () => misuse("rules have no clock, so there is no `Date`");
+
+  globalThis.console = { log, debug: log, info: log, warn: log, error: log };
+  globalThis.structuredClone = services.clone;
+  // Many packages name `Date` as they load, and never use it.
+  // biome-ignore lint/complexity/useArrowFunction: `new` refuses an arrow function before it can explain.
+  globalThis.Date = function () {
+    noClock();
+  };
+  Date.now = noClock;
+  Math.random = services.fraction;
+
+  const random = {
+    int: services.int,
+    pick: (items) =>
+      items.length > 0 ? items[services.int(0, items.length - 1)] : misuse("there is nothing to pick from"),
+    shuffle: (items) => services.order(items.length).map((index) => items[index]),
+  };
+  const { pick, several, number, text, amounts, player } = services;
+  const { announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo } = services;
+  return {
+    misuse,
+    random,
+    ask: { slot: 0, pick, several, number, text, amounts, player },
+    cx: { random, announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo },
+  };
+}

@@ -1,0 +1,35 @@
+// A game with a state of 50 KB, of which each move changes a little: two players claim cells of a large map.
+const CELLS = 1000;
+
+export default {
+  name: "large",
+  slots: 2,
+  start: ({ random }) => ({
+    turn: 0,
+    moves: 0,
+    cells: Array.from({ length: CELLS }, () => ({
+      land: random.pick(["forest", "meadow", "quarry"]),
+      yield: random.int(1, 6),
+      owner: null,
+      at: random.int(0, 99),
+    })),
+  }),
+  view: (state) => state,
+  score: (state, slot) => state.cells.filter(({ owner }) => owner === slot).length,
+  stages: {
+    claiming: {
+      next: ["finished"],
+      awaits: (state) => state.turn,
+      moves: {
+        claim: {
+          build: ({ moves }, ask) => ask.number("cell", 10 * moves, 10 * moves + 9),
+          apply(state, slot, cell) {
+            state.cells[cell].owner = slot;
+            state.turn = 1 - slot;
+            if (++state.moves === 50) return "finished";
+          },
+        },
+      },
+    },
+  },
+};
