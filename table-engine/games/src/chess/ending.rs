@@ -71,5 +71,6 @@ pub fn has_mating_material(board: &Board, color: Color) -> bool {
     // Bishops on one colour need a rival piece that blocks the other, and cannot parry the check.
     let shades = [BitBoard::DARK_SQUARES, BitBoard::LIGHT_SQUARES];
     let share_a_shade = shades.iter().any(|&shade| bishops.is_subset(shade));
-    !own.is_empty() && !(share_a_shade && (pawns | knights).is_empty())
+    let has_blocker = !share_a_shade || !(pawns | knights).is_empty();
+    !own.is_empty() && has_blocker
 }
