@@ -2,6 +2,9 @@
 
 /// Whether two keys are the same but for letter case and spaces around them.
 pub(crate) fn same(a: &str, b: &str) -> bool {
+    if a == b {
+        return true;
+    }
     let (a, b) = (a.trim(), b.trim());
     if a.is_ascii() && b.is_ascii() {
         return a.eq_ignore_ascii_case(b);

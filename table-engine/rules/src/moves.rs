@@ -68,7 +68,7 @@ impl<L: Logic> Moves<L> {
     pub fn prompt(&self, keys: &[String]) -> Result<Prompt, Reason> {
         let mut read = self.read(keys)?;
         while let Some(question) = &mut read.question {
-            question.last = self.is_last(&read.path, &read.begun, question);
+            question.last = self.is_last(&mut read.path, &read.begun, question);
             match &question.numbers {
                 _ if question.last || question.amounts.is_some() => break,
                 Some(range) if range.start() == range.end() => {
@@ -136,20 +136,9 @@ impl<L: Logic> Moves<L> {
         })
     }
 
-    /// Tries every option at least once, and a spread of a long range of numbers.
-    fn is_last(&self, path: &Path, begun: &[usize], question: &Question) -> bool {
-        let completes = |answer: &[u64]| {
-            let mut path = path.clone();
-            answer.iter().for_each(|&index| path.push(index, index));
-            let depth = path.depth();
-            let built = self.build(&mut Ask::along(self.slot, &mut path, None));
-            built.is_ok() && path.depth() == depth
-        };
-        if let Some(range) = &question.numbers {
-            let span = u128::from(range.end().abs_diff(*range.start()));
-            let gaps = span.clamp(1, NUMBERS_TRIED);
-            return (0..=gaps).all(|gap| completes(&[(span * gap / gaps) as u64]));
-        }
+    /// Tries every option at least once, and a spread of a long range of numbers. It extends `path`.
+    fn is_last(&self, path: &mut Path, begun: &[usize], question: &Question) -> bool {
+        let answered = path.depth();
         if question.text.is_some() || question.amounts.is_some() {
             let steps = question
                 .amounts
@@ -157,13 +146,27 @@ impl<L: Logic> Moves<L> {
                 .map_or(1, |limits| limits.max.len());
             let rng = &mut Rng::seed_from_u64(0);
             return (0..ANSWERS_TRIED).all(|_| {
-                let mut whole = path.clone();
-                let built = self.build(&mut Ask::along(self.slot, &mut whole, Some(rng)));
-                built.is_ok() && whole.depth() == path.depth() + steps
+                path.truncate(answered);
+                let built = self.build(&mut Ask::along(self.slot, path, Some(rng)));
+                built.is_ok() && path.depth() == answered + steps
             });
+        }
+        let mut completes = |answer: &[u64]| {
+            path.truncate(answered);
+            answer.iter().for_each(|&index| path.push(index, index));
+            let built = self.build(&mut Ask::along(self.slot, path, None));
+            built.is_ok() && path.depth() == answered + answer.len()
+        };
+        if let Some(range) = &question.numbers {
+            let span = u128::from(range.end().abs_diff(*range.start()));
+            let gaps = span.clamp(1, NUMBERS_TRIED);
+            return (0..=gaps).all(|gap| completes(&[(span * gap / gaps) as u64]));
         }
         if question.options.len() > MOST_OPTIONS_TRIED {
             return false;
+        }
+        if question.count == 1 && begun.is_empty() {
+            return (0..question.options.len() as u64).all(|index| completes(&[index]));
         }
         let offered = 0..question.options.len() + begun.len();
         let rest: SmallVec<[usize; 32]> = offered.filter(|i| !begun.contains(i)).collect();

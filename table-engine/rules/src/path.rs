@@ -29,6 +29,11 @@ impl Path {
         self.steps.push(Step { index, last });
     }
 
+    /// Drops later answers, none of which may be typed text.
+    pub(crate) fn truncate(&mut self, depth: usize) {
+        self.steps.truncate(depth);
+    }
+
     pub(crate) fn set(&mut self, depth: usize, index: u64) {
         self.steps[depth].index = index;
     }
