@@ -21,8 +21,9 @@ pub(crate) struct Change<'t> {
     /// The state has changed, though perhaps with no event.
     pub dirty: bool,
     pub idempotency_key: Option<IdempotencyKey>,
-    /// The game, or who plays it, has changed.
-    pub needs_review: bool,
+    pub game_changed: bool,
+    /// A slot has passed to the AI, or back to its player.
+    pub holder_changed: bool,
     /// The stage had side moves before this change.
     pub had_side_moves: bool,
     /// Whose request it is.
@@ -93,7 +94,8 @@ impl Table {
 impl<'t> Change<'t> {
     fn new(table: &'t mut Table, idempotency_key: Option<IdempotencyKey>, now: Millis) -> Self {
         Self {
-            needs_review: false,
+            game_changed: false,
+            holder_changed: false,
             had_side_moves: (table.game.as_ref()).is_some_and(|game| game.has_side_moves()),
             table,
             now,
@@ -159,7 +161,7 @@ impl<'t> Change<'t> {
     ) -> Result<Effects, Refusal> {
         let was_over = self.table.state.end.is_some();
         work(&mut self)?;
-        if self.needs_review {
+        if self.game_changed || self.holder_changed {
             self.review_side_moves();
         }
         let state = (self.dirty || !self.events.is_empty()).then(|| self.save());

@@ -117,7 +117,7 @@ impl Change<'_> {
 
     /// Records the game's events, and then tells the scripts of them and of the move behind them.
     pub fn publish(&mut self, events: Vec<Event>, cause: Option<(Slot, &[String])>) {
-        (self.needs_review, self.table.state.takeback) = (true, None);
+        (self.game_changed, self.table.state.takeback) = (true, None);
         let (first, now) = (self.events.len(), self.now);
         let stored = events.into_iter().map(|e| events::from_game(e, now));
         self.events.extend(stored);
@@ -217,7 +217,7 @@ impl Change<'_> {
 
     pub fn tick(&mut self) {
         if std::mem::take(&mut self.table.out_of_step) && self.table.state.end.is_none() {
-            (self.dirty, self.needs_review) = (true, true);
+            (self.dirty, self.game_changed) = (true, true);
             self.table.state.stop_clock(Context::GLOBAL);
             self.close_decisions(self.table.awaits().map(Awaits::slots).unwrap_or_default());
             self.await_next();

@@ -39,7 +39,7 @@ impl Change<'_> {
         if self.table.state.request_holder(slot, Holder::StandIn) {
             self.announce(Some(slot), ServerEvent::PlayerSlept { reason });
             self.touch_decision(slot);
-            self.needs_review = true;
+            self.holder_changed = true;
         }
     }
 
@@ -56,7 +56,7 @@ impl Change<'_> {
         state.seats[slot].gone = false;
         self.announce(Some(slot), ServerEvent::PlayerWoke {});
         self.touch_decision(slot);
-        self.needs_review = true;
+        self.holder_changed = true;
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl Change<'_> {
             self.announce(Some(member), ServerEvent::PlayerResigned { reason });
             self.touch_decision(member);
         }
-        (self.needs_review, self.table.state.takeback) = (true, None);
+        (self.holder_changed, self.table.state.takeback) = (true, None);
         if self.table.is_won_by_resignation() {
             return self.finish();
         }

@@ -12,6 +12,8 @@ use crate::drivers::Holder;
 const PACES_TO_REACT: Millis = 8;
 const LEAST_TO_REACT: Millis = 2_000;
 const MOST_TO_REACT: Millis = 10_000;
+/// After this many side moves in one wait they stop waiting, so that nobody can hold a table up.
+const MOST_WAITED_FOR: usize = 12;
 
 impl Table {
     /// The game, if its stage has side moves and the slot's own player may make one.
@@ -51,7 +53,8 @@ impl Table {
         let (invited, last) = (game.invites(), game.side_movers().last());
         let mut people =
             (0..self.slots()).filter(|&s| self.state.holder(s) == Some(Holder::Player));
-        people.any(|slot| invited.has(slot) || last.is_some_and(|&last| last != slot))
+        game.side_movers().len() <= MOST_WAITED_FOR
+            && people.any(|slot| invited.has(slot) || last.is_some_and(|&last| last != slot))
     }
 }
 
@@ -64,14 +67,21 @@ impl Change<'_> {
         let game = game.filter(|game| game.has_side_moves());
         let pace = table.settings.pace;
         let to_react = (PACES_TO_REACT * pace).clamp(LEAST_TO_REACT, MOST_TO_REACT);
-        let held = game.filter(|&game| table.may_a_person_react(game));
-        let held = held.map(|_| self.now + to_react.max(pace));
+        // Leaving and waking must not put the bots off.
+        let (held, planned) = match self.game_changed {
+            true => {
+                let held = game.filter(|&game| table.may_a_person_react(game));
+                (held.map(|_| self.now + to_react.max(pace)), None)
+            }
+            false => (table.state.bots_held_until, table.state.bot_side_move_at),
+        };
+        let due = planned.unwrap_or(held.unwrap_or(Millis::MIN).max(self.now + pace));
         let wanted = game.and_then(|_| table.next_bot_side_move());
         if game.is_some() || self.had_side_moves || table.has_undo() {
             self.touch_every_decision();
         }
         self.table.state.bots_held_until = held;
-        self.table.state.bot_side_move_at = wanted.map(|_| held.unwrap_or(self.now + pace));
+        self.table.state.bot_side_move_at = wanted.map(|_| due);
     }
 
     pub fn tick_side_moves(&mut self) {

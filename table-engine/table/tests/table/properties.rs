@@ -30,6 +30,13 @@ struct Story {
 fn input() -> impl Strategy<Value = Input> {
     let (id, level) = (|| 1..=5i64, BotLevel::Random);
     let texts = select(vec!["bid 7", "steal", "play 2C", "roll", "end_turn", "?"]);
+    let undoing = select(vec![
+        "undo",
+        "ask_takeback",
+        "accept_takeback",
+        "take ore",
+        "end",
+    ]);
     prop_oneof![
         20 => id().prop_map(|player_id| join(player_id, "")),
         4 => id().prop_map(|player_id| Input::Leave { player_id: PlayerId(player_id) }),
@@ -40,6 +47,7 @@ fn input() -> impl Strategy<Value = Input> {
         1 => id().prop_map(|player_id| Input::Resign { player_id: PlayerId(player_id) }),
         4 => id().prop_map(|player_id| Input::Say { player_id: PlayerId(player_id), text: "Hi".into() }),
         1 => id().prop_map(|player_id| Input::Rematch { player_id: PlayerId(player_id), table_id: TableId(5), replaces: None }),
+        16 => (1..=2i64, undoing).prop_map(|(id, text)| turn(id, text, 0)),
         6 => (id(), texts, 0..4u64).prop_map(|(id, text, decision)| turn(id, text, decision)),
     ]
 }
@@ -51,6 +59,11 @@ fn story() -> impl Strategy<Value = Story> {
         auction(2),
         staked(7, auction(3)),
         new_table("auction", 4, r#"{"endless":true}"#),
+        new_table("market", 2, ""),
+        banked(20, 2, new_table("market", 2, "")),
+        forfeiting(banked(200, 2, staked(7, new_table("market", 3, "")))),
+        staked(7, new_table("clues", 4, "")),
+        banked(100, 0, new_table("clues", 4, "")),
     ];
     let once = prop_oneof![4 => Just(0), 1 => 1..20u64];
     let doing = prop_oneof![
@@ -102,7 +115,13 @@ fn act_out(story: &Story, mut send: impl FnMut(&mut Room, Input, u64)) -> Room {
 
 fn wait(room: &mut Room, length: Millis, send: &mut impl FnMut(&mut Room, Input, u64)) {
     room.now += length;
-    send(room, Input::Tick, 0);
+    // A bot's side move or a default move may be due as soon as the last is made.
+    for _ in 0..50 {
+        send(room, Input::Tick, 0);
+        if room.table.wake_at().is_none_or(|time| time > room.now) {
+            break;
+        }
+    }
     let thinks = room.thinks();
     assert!(room.table.wake_at().is_none_or(|time| time > room.now));
     for think in thinks {
@@ -145,7 +164,11 @@ fn follow(room: &Room) -> (String, Vec<(String, bool)>) {
         match &*event.event_type {
             "player_joined" => *slot = Some((text("player_name"), false)),
             "player_left" => *slot = None,
-            "player_slept" | "player_resigned" => slot.as_mut().unwrap().1 = true,
+            // A bot that resigns with its partner does not sleep.
+            "player_slept" | "player_resigned" => {
+                let (name, sleeps) = slot.as_mut().unwrap();
+                *sleeps = !name.contains("bot");
+            }
             "player_woke" => slot.as_mut().unwrap().1 = false,
             "stage_changed" => stage = text("stage"),
             _ => {}
@@ -156,7 +179,7 @@ fn follow(room: &Room) -> (String, Vec<(String, bool)>) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48,
+        cases: 80,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -110,6 +110,18 @@ fn a_bot_answers_an_offer_but_first_leaves_other_people_time() {
 }
 
 #[test]
+fn nobody_holds_the_bots_up_for_long() {
+    let mut room = with_bots(2, paced(700, new_table("market", 3, "")));
+    room.play(1, "offer 2 wood ore").unwrap();
+    room.pass(5_000);
+    room.leave(1).unwrap();
+    room.wake(1).unwrap();
+    assert_eq!(room.next_due(), Some(START + 5_600));
+    (0..12).for_each(|_| drop(room.play(1, "offer 2 wood ore").unwrap()));
+    assert_eq!(room.next_due(), Some(room.now + 700));
+}
+
+#[test]
 fn a_bot_whose_turn_it_is_thinks_again_after_a_side_move() {
     let mut room = with_bots(1, new_table("market", 2, ""));
     room.play(1, "end").unwrap();
