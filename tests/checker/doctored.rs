@@ -254,3 +254,34 @@ fn a_clock_that_rings_early_and_a_hasty_bot_are_found() {
         });
     }
 }
+
+#[test]
+fn a_bank_with_an_increment_too_many_or_too_few_is_found() {
+    let wrong = &[Kind::WrongBank][..];
+    for (left, expected) in [(70_000, &[][..]), (80_000, wrong), (60_000, wrong)] {
+        finds(expected, |record| {
+            let game = &mut record.games[0];
+            game.info.clock = Some(Clock {
+                bank: Some(time::duration(60_000)),
+                increment: Some(time::duration(10_000)),
+                per_turn: None,
+            });
+            let left = Some(time::duration(left));
+            game.banks.push(Bank {
+                left,
+                ..Default::default()
+            });
+        });
+    }
+}
+
+#[test]
+fn a_teams_line_that_others_read_is_found() {
+    finds(&[Kind::TeamBroken], |record| {
+        let slot = |team| Slot {
+            team: Some(team),
+            ..Default::default()
+        };
+        record.games[0].info.slots = vec![slot(0), slot(1)];
+    });
+}

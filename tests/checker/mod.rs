@@ -1,8 +1,10 @@
 //! Compares what each client was told with the stored history. The fault suite and the simulation
 //! both end with this check.
 
+mod banks;
 pub mod record;
 mod sights;
+mod teams;
 
 use std::collections::BTreeSet;
 
@@ -29,6 +31,10 @@ pub enum Kind {
     DoubledMove,
     LineNotSaidOnce,
     Slept,
+    /// A player ran out of time, or a bank has lost or gained time that it should not have.
+    WrongBank,
+    /// Partners' results differ, or a team's line has reached somebody else.
+    TeamBroken,
     Unfinished,
     /// A retried CreateTable made a second table.
     StrayTable,
@@ -66,6 +72,8 @@ pub fn check(record: &Record) -> Vec<Violation> {
     for game in &record.games {
         check_game(game, &mut found);
         sights::check_bots(game, &mut found);
+        banks::check(game, &mut found);
+        teams::check(game, &mut found);
         for viewer in &game.viewers {
             check_events(game, viewer, &mut found);
             check_actions(game, viewer, &mut found);
@@ -191,10 +199,12 @@ fn check_actions(game: &Game, viewer: &Viewer, found: &mut Findings) {
     };
     let passes = own("cards_passed").map(|data| keys(data["cards"].as_array().unwrap()));
     let plays = own("card_played").map(|data| keys(&[data["card"].clone()]));
+    let bids = own("bid_made").map(|data| BTreeSet::from([data["bid"].to_string()]));
     // In the simulation's game, only a stand-in's move has no key but its verb.
     let others = own("moved").map(|data| keys(&data["move"].as_array().unwrap()[1..]));
     let others = others.filter(|keys| !keys.is_empty());
-    let mut unclaimed: Vec<BTreeSet<String>> = passes.chain(plays).chain(others).collect();
+    let mut unclaimed: Vec<BTreeSet<String>> =
+        passes.chain(plays).chain(bids).chain(others).collect();
     for made in &viewer.moves {
         let keys = BTreeSet::from_iter(made.keys.clone());
         let claimed = unclaimed

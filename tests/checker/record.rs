@@ -31,6 +31,9 @@ pub struct Game {
     pub may_abort: bool,
     /// The least time between two moves of one bot.
     pub pace: Millis,
+    /// Both as of the last stored step.
+    pub info: TableInfo,
+    pub banks: Vec<Bank>,
 }
 
 #[derive(Default)]
@@ -95,11 +98,14 @@ impl Game {
             let was_shown =
                 |viewer: &&Viewer| viewer.sights.iter().any(|s| s.next_index == next_index);
             let viewers = Vec::from_iter(self.viewers.iter().filter(was_shown));
-            if viewers.is_empty() {
+            let is_last =
+                (step.events.last()).is_some_and(|last| last.event_type == "table_finished");
+            if viewers.is_empty() && !is_last {
                 continue;
             }
             let table = Table::load(catalog, table_id, &settings, &step).unwrap();
             let (public, views) = table.views(0);
+            (self.info, self.banks) = (table.info(), public.banks);
             for &Viewer { slot, .. } in viewers {
                 let sight = Sight {
                     next_index,

@@ -56,8 +56,8 @@ pub async fn under_load(
     });
     let servers: Vec<Server> = servers.collect();
     let mut parties = Vec::new();
-    for _ in 0..tables {
-        parties.push(Party::gather(&servers).await);
+    for number in 0..tables {
+        parties.push(Party::gather(&servers, number % 2 == 1).await);
     }
     let mut record = Record::open(&parties).await;
 

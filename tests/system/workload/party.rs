@@ -1,4 +1,5 @@
 //! Four players and a spectator, who play one staked hand after another and note all they are told.
+//! Every other party plays Spades, in teams and on time banks, and the rest Hearts.
 
 use std::time::Duration;
 
@@ -21,11 +22,12 @@ pub struct Party {
     pub clients: Vec<Client>,
     pub games: Vec<Game>,
     pub trouble: Option<String>,
+    plays_spades: bool,
 }
 
 impl Party {
     /// Spreads the players over the lobbies.
-    pub async fn gather(servers: &[Server]) -> Self {
+    pub async fn gather(servers: &[Server], plays_spades: bool) -> Self {
         let mut clients = Vec::new();
         for (number, server) in servers.iter().cycle().take(5).enumerate() {
             let protocol = match number {
@@ -39,6 +41,7 @@ impl Party {
             clients,
             games: Vec::new(),
             trouble: None,
+            plays_spades,
         }
     }
 
@@ -53,7 +56,12 @@ impl Party {
     }
 
     async fn play_a_hand(&mut self, progress: &Progress) -> Result<()> {
-        let request = staked_hearts(rand::random_range(1..=7));
+        let (stake, has_teams) = (rand::random_range(1..=7), self.plays_spades);
+        let request = if has_teams {
+            banked_spades(stake)
+        } else {
+            staked_hearts(stake)
+        };
         let table_id = self.clients[0].create_table(request).await?.table_id;
         let game = self.games.push_mut(Game {
             table_id,
@@ -69,6 +77,7 @@ impl Party {
                 table_id,
                 viewer,
                 progress,
+                has_teams,
             };
             if number == 4 {
                 sit_and_leave(client).await?;
@@ -95,6 +104,20 @@ impl Party {
     }
 }
 
+/// One hand. The increment is longer than any run, so that the checker can count increments.
+fn banked_spades(stake: i64) -> CreateTableRequest {
+    CreateTableRequest {
+        stake,
+        clock: Some(Clock {
+            bank: Some(time::duration(600_000)),
+            increment: Some(time::duration(1_800_000)),
+            per_turn: None,
+        }),
+        on_timeout: OnTimeout::Forfeit.into(),
+        ..table_of("spades", r#"{"max_hands": 1}"#)
+    }
+}
+
 /// Puts up a stake at a table of its own, and takes it back.
 async fn sit_and_leave(client: &Client) -> Result<()> {
     let table_id = client.create_table(staked_hearts(3)).await?.table_id;
@@ -116,6 +139,7 @@ struct Seat<'a> {
     table_id: i64,
     viewer: &'a mut Viewer,
     progress: &'a Progress,
+    has_teams: bool,
 }
 
 impl Seat<'_> {
@@ -168,7 +192,19 @@ impl Seat<'_> {
         .await;
         if rand::random_ratio(1, 10) {
             let line = format!("Decision {}", decision.decision_id);
-            self.client.say(self.table_id, &line).await?;
+            let audience = if self.has_teams {
+                Audience::Team
+            } else {
+                Audience::All
+            };
+            let request = SayRequest {
+                table_id: self.table_id,
+                text: line.clone(),
+                request_id: rand::random::<u64>().to_string(),
+                audience: audience.into(),
+            };
+            let say = || async { self.client.tables().say(request.clone()).await };
+            self.client.retry(say).await?;
             self.viewer.lines.push(line);
         }
         self.client.random_turn(self.table_id, decision).await
