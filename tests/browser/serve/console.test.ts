@@ -123,6 +123,7 @@ test("staff work through a report, and look after a player whose words stay text
   await region(page, "Player").getByText("Banned").waitFor();
   await button(page, "Erase this player").click();
   await button(dialog(page), "Erase for good").click();
+  await page.getByLabel("The start of a name").waitFor();
   await row(page, "Ada").waitFor();
   assert.equal(await page.getByText(MARKUP).count(), 0);
   await assert.rejects(ada.lobby.getPlayer({ playerId }), (error) =>
