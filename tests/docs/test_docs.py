@@ -25,6 +25,7 @@ def test_the_readmes_walk_through_works_as_typed(tmp_path: Path) -> None:
     assert "cards_passed" in type_in("README.md", tmp_path)
 
 
+@pytest.mark.grpcurl
 def test_the_api_pages_walk_through_finishes_a_game(tmp_path: Path) -> None:
     printed = type_in("docs/api.md", tmp_path)
     assert "ERROR_ILLEGAL_MOVE" in printed
@@ -34,6 +35,7 @@ def test_the_api_pages_walk_through_finishes_a_game(tmp_path: Path) -> None:
     assert len(json.loads(data)["places"]) == 4
 
 
+@pytest.mark.grpcurl
 def test_the_accounts_pages_walk_through_issues_a_key_that_works(tmp_path: Path) -> None:
     printed = type_in("docs/accounts.md", tmp_path)
     assert '"playerName": "Robot"' in printed

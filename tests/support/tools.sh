@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installs what the tests need. Only Debian's packages and node_modules go outside this cache.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/croupier
+get_micromamba="Put micromamba on PATH: it is one binary, see 'Micromamba Installation' in Mamba's manual."
 
 fail() {
   echo "tests/run: $*" >&2
@@ -33,16 +34,24 @@ need_proxies() {
   need_debian nginx haproxy
 }
 
+conda_prefix() {
+  echo "$cache/conda/${1/=/-}"
+}
+
+# Whether a package of conda-forge is installed, or can be.
+can_get_conda() {
+  [[ -e $(conda_prefix "$1")/.complete ]] || command -v micromamba >/dev/null
+}
+
 # Puts conda-forge's packages on PATH. Each argument is NAME or NAME=VERSION.
 need_conda() {
   local package prefix
   for package; do
-    prefix=$cache/conda/${package/=/-}
+    prefix=$(conda_prefix "$package")
+    can_get_conda "$package" || fail "$package comes from conda-forge. $get_micromamba"
     if [[ ! -e $prefix/.complete ]]; then
-      command -v micromamba >/dev/null || fail "$package comes from conda-forge, which takes micromamba." \
-        "It is one binary: see 'Micromamba Installation' in Mamba's manual, put it on PATH, and run this again."
       rm -rf "$prefix"
-      micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$package"
+      micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package"
       touch "$prefix/.complete"
     fi
     PATH=$prefix/bin:$PATH
@@ -56,19 +65,23 @@ need_crate() {
   PATH=$root/bin:$PATH
 }
 
+has_node() {
+  command -v npm >/dev/null && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'
+}
+
+can_get_node() {
+  has_node || can_get_conda nodejs=22
+}
+
 # Debian 12 and Ubuntu 24.04 package a Node that is too old.
 need_node() {
-  if ! command -v npm >/dev/null || ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
-    need_conda nodejs=22
-  fi
+  has_node || need_conda nodejs=22
 }
 
 # Puts buf and biome on PATH, at the versions that the web client locks.
 need_web_tools() {
   need_node
-  if [[ ! clients/web/node_modules/.package-lock.json -nt clients/web/package-lock.json ]]; then
-    npm ci --prefix clients/web --no-audit --no-fund --ignore-scripts
-  fi
+  tests/support/npm-install clients/web
   PATH=$PWD/clients/web/node_modules/.bin:$PATH
 }
 
