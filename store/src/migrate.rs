@@ -1,5 +1,5 @@
 //! Two releases share a database during a deploy, so a migration should only add. One that does more
-//! names its own format as the oldest, and is refused while an older engine runs.
+//! names its own format as the oldest, and is refused while an older server runs.
 //!
 //! sqlx's migrator does not fit: it has no notion of which older binaries may still run, and it
 //! takes no lock on SQLite.
@@ -54,6 +54,13 @@ const LOCKED_OUT: &[&str] = &["55P03", "40P01"];
 const PAUSE_WHEN_LOCKED_OUT: Duration = Duration::from_secs(2);
 /// An engine with the default lease beats a dozen times in this.
 const WATCH_ENGINES_FOR: Duration = Duration::from_secs(3);
+/// A lobby reads one of these tables four times a second, and an engine the other once a second.
+const HOLD_UP_SERVERS: &str = "LOCK TABLE engines, tables; SELECT 1 FROM pg_sleep(2)";
+/// Every session of this release holds an advisory lock, and none of 0.1's does.
+const SERVERS_HELD_UP: &str = "SELECT count(*) FROM pg_locks \
+    WHERE NOT granted AND relation IN ('engines'::regclass, 'tables'::regclass) \
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) \
+    AND pid NOT IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND pid IS NOT NULL)";
 const HISTORY: &str =
     "CREATE TABLE migrations (version BIGINT PRIMARY KEY, oldest_binary BIGINT NOT NULL)";
 /// Fails on a file that is read-only, which would otherwise show only once the server runs.
@@ -89,13 +96,15 @@ impl Store {
         }
     }
 
+    /// Watches the engines' heartbeats, which holds up no play.
     async fn refuse_beside_older_engines(&self) -> Result<()> {
         let beats = async || {
             let mut connection = self.reader().acquire().await.ok()?;
             // Migrating reports a database that cannot be read, and sets up one that is new.
             let applied = applied_version(&mut connection).await.ok()?;
-            let due = MIGRATIONS.get(applied as usize..)?;
-            due.iter().find(|next| next.oldest_binary > applied)?;
+            if !needs_older_servers_stopped(applied) {
+                return None;
+            }
             let beats = sqlx::query_scalar("SELECT CAST(sum(beat) AS BIGINT) FROM engines");
             let beats: Option<i64> = beats.fetch_one(&mut *connection).await.ok()?;
             beats
@@ -105,11 +114,7 @@ impl Store {
         };
         tokio::time::sleep(WATCH_ENGINES_FOR).await;
         match beats().await {
-            Some(after) if after != before => Err(Error::Setup(
-                "an older release of Croupier is running on this database, and cannot run beside \
-                 this one: stop all of its servers first"
-                    .into(),
-            )),
+            Some(after) if after != before => Err(older_server_runs()),
             _ => Ok(()),
         }
     }
@@ -133,6 +138,9 @@ impl Store {
             transaction.execute(HISTORY).await?;
         }
         let applied = applied_version(&mut transaction).await?;
+        if is_postgres && needs_older_servers_stopped(applied) {
+            refuse_beside_older_sessions(&mut transaction).await?;
+        }
         for (version, migration) in (1i64..).zip(MIGRATIONS).skip(applied as usize) {
             for script in migration.scripts {
                 let script = AssertSqlSafe(self.backend.spell_types(script));
@@ -154,6 +162,29 @@ impl Store {
         }
         Ok(transaction.commit().await?)
     }
+}
+
+fn needs_older_servers_stopped(applied: i64) -> bool {
+    let mut due = MIGRATIONS.iter().skip(applied as usize);
+    applied > 0 && due.any(|next| next.oldest_binary > applied)
+}
+
+/// A lobby has no heartbeat. It shows itself by waiting for a table that the migration has locked.
+async fn refuse_beside_older_sessions(transaction: &mut AnyConnection) -> Result<()> {
+    transaction.execute(HOLD_UP_SERVERS).await?;
+    let held_up = sqlx::query_scalar::<_, i64>(SERVERS_HELD_UP);
+    match held_up.fetch_one(transaction).await? {
+        0 => Ok(()),
+        _ => Err(older_server_runs()),
+    }
+}
+
+fn older_server_runs() -> Error {
+    Error::Setup(
+        "an older release of Croupier is running on this database, and cannot run beside \
+         this one: stop all of its servers first"
+            .into(),
+    )
 }
 
 fn table_names() -> Vec<&'static str> {

@@ -15,6 +15,7 @@ use std::{
 };
 
 use croupier_store::{FORMAT_VERSION, Store};
+use sqlx::Executor;
 use tempfile::TempDir;
 
 use self::{fixture::Fixture, reopen::reopen};
@@ -25,6 +26,7 @@ on_both!(
     what_this_release_writes_makes_a_fixture,
     format_1_is_not_migrated_while_one_of_its_engines_runs,
 );
+on_postgres!(format_1_is_not_migrated_while_one_of_its_lobbies_runs);
 
 /// A copy of a database that release 0.1 wrote, on the back end that `like` is on.
 pub async fn format_1(like: &Database) -> Database {
@@ -59,18 +61,29 @@ async fn what_this_release_writes_makes_a_fixture(database: Database) {
 }
 
 async fn format_1_is_not_migrated_while_one_of_its_engines_runs(like: Database) {
-    let (database, _) = Fixture::new(&stored(1), &like).restore().await;
+    let database = format_1(&like).await;
     let register = "INSERT INTO engines (address, release) VALUES ('', '0.1.0')";
     database.execute(register).await;
-    let heartbeats = async {
+    assert_not_migrated_beside(&database, "UPDATE engines SET beat = beat + 1").await;
+}
+
+async fn format_1_is_not_migrated_while_one_of_its_lobbies_runs(like: Database) {
+    let database = format_1(&like).await;
+    assert_not_migrated_beside(&database, "SELECT address FROM engines").await;
+}
+
+/// `statement` is what a server of release 0.1 runs four times a second.
+async fn assert_not_migrated_beside(database: &Database, statement: &'static str) {
+    let mut session = database.connect().await;
+    let older_server = async {
         loop {
-            database.execute("UPDATE engines SET beat = beat + 1").await;
+            session.execute(statement).await.unwrap();
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
     };
     let refusal = tokio::select! {
         opened = Store::open(&database.url) => opened.err().unwrap().to_string(),
-        never = heartbeats => never,
+        never = older_server => never,
     };
     assert!(refusal.contains("stop all of its servers"), "{refusal}");
     assert_eq!(
