@@ -9,7 +9,8 @@ mod view;
 use croupier_rules::prelude::*;
 use croupier_rules::scripts::Scripts;
 
-use crate::cards::{Card, Cards, Listed, Trick, Voids};
+use crate::cards::Voids;
+pub use crate::cards::{Card, Cards, Listed, Trick};
 use crate::is_default;
 use stages::{Passing, Playing, Scoring};
 pub use view::{Direction, View};
