@@ -160,7 +160,11 @@ impl Store {
         } else {
             transaction.execute(WRITE_NOTHING).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        if (1..FORMAT_VERSION).contains(&applied) {
+            tracing::info!(from = applied, to = FORMAT_VERSION, "migrated the database");
+        }
+        Ok(())
     }
 }
 
