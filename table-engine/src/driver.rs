@@ -103,7 +103,10 @@ impl Driver {
     }
 
     fn on_outcome(&mut self, outcome: Outcome) {
-        if let Outcome::Published(_) = outcome {
+        if let Outcome::Published(games) = &outcome {
+            for (game, _) in games.iter().flatten() {
+                crate::zero_faults(game);
+            }
             self.read_published(READ_PUBLISHED_EVERY);
         }
         self.handle(Input::Store(outcome));

@@ -88,11 +88,14 @@ fn zero_counters(catalog: &Catalog) {
     ] {
         metrics::counter!(name).increment(0);
     }
-    for (rules, cause) in catalog
-        .games()
-        .flat_map(|rules| Cause::ALL.map(|cause| (rules, cause)))
-    {
-        faults_counter(rules.name(), cause).increment(0);
+    for rules in catalog.games() {
+        zero_faults(rules.name());
+    }
+}
+
+fn zero_faults(game: &str) {
+    for cause in Cause::ALL {
+        faults_counter(game, cause).increment(0);
     }
 }
 

@@ -59,6 +59,10 @@ async fn an_exception_or_a_loop_costs_one_table_and_is_logged_with_its_line() {
     let request = json!({"rules": rules, "source_map": source_map.to_string()});
     backend.ok("PublishGame", request).await;
 
+    // Prometheus would not see the first fault as an increase of a counter that was missing.
+    let faults = r#"croupier_game_faults_total{game="counting",cause="panic"}"#;
+    assert_eq!(server.metric(faults).await, 0.0);
+
     let sound = sit(&player).await;
     for (count, (verb, logged)) in (1..).zip([
         ("slip", "TypeError, at rules.ts:21"),
