@@ -11,11 +11,12 @@ pub use crate::catalog::RulesOf;
 pub use crate::kit::KitOf;
 pub use crate::names::Names;
 pub use crate::native::Native;
+pub use crate::saved::SavedJson;
 
 use crate::scripts::Book;
 use crate::{
-    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Saved, Schemas, Search,
-    Slot, Slots,
+    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Schemas, Search, Slot,
+    Slots,
 };
 
 /// What a game declares about itself. [`crate::Game`] explains each part.
@@ -78,7 +79,8 @@ pub trait Logic: Clone + Send + Sync + 'static {
         setups: &[String],
         rng: &mut Rng,
     ) -> Result<Self::State, BadOption>;
-    fn upgrade(&self, saved: &mut Saved) -> bool;
+    /// Rewrites a state as the next version's. It gives false if the game cannot.
+    fn upgrade(&self, saved: &mut SavedJson) -> serde_json::Result<bool>;
 
     fn view(&self, state: &Self::State, viewer: Option<Slot>) -> Self::View;
     fn sample(&self, view: &Self::View, slot: Slot, rng: &mut Rng) -> Option<Self::State>;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use schemars::{JsonSchema, generate::SchemaSettings, schema_for};
 
 use crate::context::to_json;
-use crate::logic::{Choices, Logic, MoveSet, Outline, StageOutline, Weighing};
+use crate::logic::{Choices, Logic, MoveSet, Outline, SavedJson, StageOutline, Weighing};
 use crate::scripts::Book;
 use crate::stage::AnyMoves;
 use crate::{
@@ -117,8 +117,16 @@ impl<G: Game> Logic for Native<G> {
         Ok(game)
     }
 
-    fn upgrade(&self, saved: &mut Saved) -> bool {
-        G::upgrade(saved)
+    fn upgrade(&self, json: &mut SavedJson) -> serde_json::Result<bool> {
+        let mut saved = Saved {
+            version: json.version,
+            stage: json.stage.clone(),
+            state: serde_json::from_str(json.state.get())?,
+        };
+        let is_upgraded = G::upgrade(&mut saved);
+        json.stage = saved.stage;
+        json.state = serde_json::value::to_raw_value(&saved.state)?;
+        Ok(is_upgraded)
     }
 
     fn view(&self, game: &G, viewer: Option<Slot>) -> G::View {

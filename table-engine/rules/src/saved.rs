@@ -23,6 +23,18 @@ pub struct Saved {
     pub state: Value,
 }
 
+/// A [`Saved`] whose state is still text. A `Value` would sort each object's properties, whose
+/// order a TypeScript game can see.
+#[derive(Deserialize)]
+pub struct SavedJson {
+    /// The version whose shape it has.
+    pub version: u32,
+    /// The stage's id.
+    pub stage: String,
+    /// The game's state.
+    pub state: Box<RawValue>,
+}
+
 /// Why a stored state cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -116,9 +128,7 @@ pub(crate) fn load<L: Logic>(logic: &L, json: &[u8]) -> Result<Automaton<L>, Loa
         (serde_json::from_str(record.state.get())?, record.stage)
     } else {
         let saved = upgraded(logic, &record)?;
-        // Through text, since a script's state is raw JSON, which a `Value` cannot give.
-        let game = serde_json::from_str(&saved.state.to_string())?;
-        (game, saved.stage.into())
+        (serde_json::from_str(saved.state.get())?, saved.stage.into())
     };
     let found = find_stage(logic, &stage);
     if found.is_none() && stage != FINISHED {
@@ -140,22 +150,26 @@ pub(crate) fn load<L: Logic>(logic: &L, json: &[u8]) -> Result<Automaton<L>, Loa
     Ok(position)
 }
 
-fn upgraded(logic: &impl Logic, record: &Record<&RawValue>) -> Result<Saved, LoadError> {
-    let mut saved = Saved {
-        version: record.v,
-        stage: record.stage.to_string(),
-        state: serde_json::from_str(record.state.get())?,
-    };
+fn upgraded(logic: &impl Logic, record: &Record<&RawValue>) -> Result<SavedJson, LoadError> {
     let outline = logic.outline();
-    let mut steps = record.v..outline.version;
-    let known = !steps.is_empty()
-        && steps.all(|version| {
-            saved.version = version;
-            logic.upgrade(&mut saved)
-        });
-    known.then_some(saved).ok_or_else(|| LoadError::Version {
+    let unknown = || LoadError::Version {
         game: Names::default().keep(outline.name),
         found: record.v,
         known: outline.version,
-    })
+    };
+    if record.v > outline.version {
+        return Err(unknown());
+    }
+    let mut saved = SavedJson {
+        version: record.v,
+        stage: record.stage.to_string(),
+        state: record.state.to_owned(),
+    };
+    for version in record.v..outline.version {
+        saved.version = version;
+        if !logic.upgrade(&mut saved)? {
+            return Err(unknown());
+        }
+    }
+    Ok(saved)
 }

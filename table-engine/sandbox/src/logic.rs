@@ -2,14 +2,13 @@
 
 use std::sync::OnceLock;
 
-use croupier_rules::logic::{Choices, Logic, MoveSet, Outline, StageOutline, Weighing};
+use croupier_rules::logic::{Choices, Logic, MoveSet, Outline, SavedJson, StageOutline, Weighing};
 use croupier_rules::scripts::Book;
 use croupier_rules::{
-    Ask, Asked, Awaits, BadOption, Context, Event, Next, Rng, Saved, Schemas, Slot, Slots,
+    Ask, Asked, Awaits, BadOption, Context, Event, Next, Rng, Schemas, Slot, Slots,
 };
 use rquickjs::convert::List;
 use rquickjs::{FromJs, Result, Value};
-use serde::Deserialize;
 
 use crate::Module;
 use crate::host::{self, Stepping};
@@ -221,27 +220,20 @@ impl Logic for Module {
         Ok(State::new(Id::new(), false, state))
     }
 
-    fn upgrade(&self, saved: &mut Saved) -> bool {
-        #[derive(Deserialize)]
-        struct Upgraded {
-            stage: String,
-            state: serde_json::Value,
-        }
+    fn upgrade(&self, saved: &mut SavedJson) -> serde_json::Result<bool> {
         if !self.0.description.has("upgrade") {
-            return false;
+            return Ok(false);
         }
         let json = self.run(Purpose::Other, |session| {
-            let arguments = (
-                "upgrade",
-                saved.version,
-                &saved.stage,
-                saved.state.to_string(),
-            );
+            let arguments = ("upgrade", saved.version, &saved.stage, saved.state.get());
             let upgraded: Option<Value> = session.js.call(Entry::Call, arguments)?;
             (upgraded.map(|it| json::write(&it, "saved", Form::Stored))).transpose()
         });
-        let upgraded = json.and_then(|json| serde_json::from_str::<Upgraded>(&json).ok());
-        (upgraded.map(|it| (saved.stage, saved.state) = (it.stage, it.state))).is_some()
+        let Some(json) = json else {
+            return Ok(false);
+        };
+        *saved = serde_json::from_str(&json)?;
+        Ok(true)
     }
 
     fn view(&self, state: &State, viewer: Option<Slot>) -> View {

@@ -2,7 +2,7 @@ use croupier_rules::{Awaits, Label, Level, MoveError, Question, kit::Check};
 use croupier_sandbox::Mode;
 use serde_json::{Value, json};
 
-use crate::{Table, load, load_in};
+use crate::{Table, load, load_in, solo};
 
 const MARKET: &str = include_str!("market.js");
 
@@ -160,6 +160,18 @@ fn an_older_state_is_upgraded_and_a_newer_one_refused() {
     saved.clear();
     table.game.save(&mut saved);
     assert!(old.load(&saved).is_err());
+}
+
+#[test]
+fn an_upgrade_keeps_the_order_of_properties_and_every_value() {
+    let values = "{ zebra: '😀'[0], ant: 0.1 + 0.7, moth: 1e21 / 3 }";
+    let old = solo("", &format!("state.kept = {values};"));
+    let new = old.replace("slots: 1,", "slots: 1, version: 3, upgrade: () => true,");
+    let (mut table, mut saved) = (Table::open(&*load(&old), 0), Vec::new());
+    let before = table.go();
+    table.game.save(&mut saved);
+    let upgraded = load(&new).load(&saved).unwrap();
+    assert_eq!(upgraded.view_json(Some(0)), before);
 }
 
 #[test]
