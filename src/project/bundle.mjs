@@ -1,7 +1,12 @@
 // Bundles the game in the current folder with that folder's esbuild, and prints a line of JSON.
 // With `watch` it prints another whenever a source changes, until its input is closed.
-import { readdirSync, watch } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readdirSync, watch } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+const PICTURES = [".svg", ".png", ".jpg", ".jpeg", ".webp"];
+const NOT_THE_GAMES = /^(\.|node_modules$|vendor$)/;
+/** A name with no ending may be a new folder's. */
+const SOURCE = /^[^.#][^.]*$|^[^.#].*\.([cm]?[jt]sx?|json|css|txt|svg|png|jpe?g|webp)$/;
 
 const mode = process.argv[1];
 const print = (line) => process.stdout.write(`${JSON.stringify(line)}\n`);
@@ -10,13 +15,21 @@ const esbuild = await import("esbuild").catch(() => {
   process.exit(1);
 });
 
-const folders = new Set(["."]);
-const named = (pattern) => readdirSync(".").filter((name) => pattern.test(name));
+/** The folders that sources have come from, which may lie outside the game's own. */
+const sourceFolders = new Set();
+const named = (pattern, folder = ".") => readdirSync(folder).filter((name) => pattern.test(name));
 
-/** Gives the text of each output by its ending. */
+function ownFolders(folder = ".") {
+  const inner = readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !NOT_THE_GAMES.test(entry.name))
+    .flatMap(({ name }) => ownFolders(join(folder, name)));
+  return [folder, ...inner];
+}
+
+/** Gives the text of each output by its name, and the names that the module exports. */
 async function build(entry, options) {
   const { outputFiles, metafile } = await esbuild.build({
-    entryPoints: [entry],
+    entryPoints: [`./${entry}`],
     outfile: "bundle.js",
     bundle: true,
     write: false,
@@ -28,72 +41,95 @@ async function build(entry, options) {
     ...options,
   });
   for (const input of Object.keys(metafile.inputs)) {
-    if (!/node_modules|:/.test(input)) folders.add(dirname(input));
+    if (!/node_modules|:/.test(input)) sourceFolders.add(dirname(input));
   }
-  return Object.fromEntries(outputFiles.map(({ path, text }) => [path.split(".").at(-1), text]));
+  const texts = Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
+  return { texts, exported: metafile.outputs["bundle.js"].exports };
 }
 
 async function rules(entry) {
-  const { js, map } = await build(entry, {
+  const { texts, exported } = await build(entry, {
     platform: "neutral",
     mainFields: ["module", "main"],
     target: "es2023",
     sourcemap: "external",
     sourcesContent: false,
   });
-  const { sources, mappings } = JSON.parse(map);
-  return { rules: js, sourceMap: JSON.stringify({ version: 3, sources, mappings }) };
+  if (!exported.includes("default")) throw new Error(`${entry} needs \`export default defineGame({ … })\``);
+  const { sources, mappings } = JSON.parse(texts["bundle.js.map"]);
+  return { rules: texts["bundle.js"], sourceMap: JSON.stringify({ version: 3, sources, mappings }) };
 }
 
 async function page(entry) {
-  const pictures = [".svg", ".png", ".jpg", ".webp"].map((ending) => [ending, "dataurl"]);
-  const { js, css } = await build(entry, {
+  const { texts, exported } = await build(entry, {
     minify: true,
     target: ["chrome111", "firefox121", "safari16.4"],
-    loader: Object.fromEntries(pictures),
+    loader: Object.fromEntries(PICTURES.map((ending) => [ending, "dataurl"])),
+    sourcemap: mode === "watch" && "external",
   });
-  return css ? `${js}const pageStyles=${JSON.stringify(css)};export{pageStyles as css};\n` : js;
+  if (!exported.includes("default")) throw new Error(`${entry} needs \`export default definePage({ … })\``);
+  const { "bundle.js": js, "bundle.css": css, "bundle.js.map": map } = texts;
+  return {
+    page: css ? `${js}const pageStyles=${JSON.stringify(css)};export{pageStyles as css};\n` : js,
+    pageMap:
+      map && `//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString("base64")}\n`,
+  };
 }
 
+/** Gives a file name for the bundled test, and its code. */
 async function test(entry) {
-  return [entry, (await build(entry, { platform: "node", sourcemap: "inline" })).js];
+  const { texts } = await build(entry, { platform: "node", sourcemap: "inline" });
+  return [encodeURIComponent(entry).replaceAll("%", "_"), texts["bundle.js"]];
 }
+
+const testFiles = () =>
+  ownFolders().flatMap((folder) => named(/\.test\.[jt]sx?$/, folder).map((name) => join(folder, name)));
 
 async function bundle() {
   try {
-    const [[rulesEntry], [pageEntry]] = [named(/^rules\.[jt]s$/), named(/^page\.[jt]sx?$/)];
-    const tests = mode === "test" ? named(/\.test\.[jt]s$/) : [];
+    const [rulesEntry = "rules.ts"] = named(/^rules\.[jt]s$/);
+    const [pageEntry] = named(/^page\.[jt]sx?$/);
     print({
-      ...(await rules(rulesEntry ?? "./rules.ts")),
-      page: pageEntry && (await page(pageEntry)),
-      tests: await Promise.all(tests.map(test)),
+      ...(await rules(rulesEntry)),
+      ...(pageEntry && (await page(pageEntry))),
+      tests: mode === "test" ? await Promise.all(testFiles().map(test)) : [],
     });
   } catch (thrown) {
     const lines = thrown.errors?.map(({ text, location: at }) => {
-      if (at) folders.add(dirname(at.file));
+      if (at) sourceFolders.add(dirname(at.file));
       return at ? `${text}\n    at ${at.file}:${at.line}` : text;
     });
-    print({ error: lines?.join("\n") ?? String(thrown) });
+    print({ error: lines?.join("\n") ?? thrown.message });
   }
 }
 
-await bundle();
-if (mode === "watch") {
-  const watched = new Set();
-  let [timer, latest] = [undefined, Promise.resolve()];
-  // Folders are watched, since an editor may save a file by replacing it. One save is several changes.
-  function watchFolders() {
-    for (const folder of [...folders].filter((it) => !watched.has(it))) {
-      watched.add(folder);
-      watch(folder, (_, name) => {
-        if (!/^[^.#].*\.([cm]?[jt]sx?|json|css|txt|svg|png|jpg|webp)$/.test(name ?? "any.ts")) return;
-        clearTimeout(timer);
-        timer = setTimeout(() => {
-          latest = latest.then(bundle).then(watchFolders);
-        }, 30);
-      });
-    }
+function bundleOnEachSave() {
+  let watchers = [];
+  let timer;
+  let latest = Promise.resolve();
+
+  // One save is several changes.
+  function onChange(_, name) {
+    if (name && !SOURCE.test(name)) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      latest = latest.then(watchFolders).then(bundle).then(watchFolders);
+    }, 30);
   }
+
+  // Folders are watched, since an editor may save a file by replacing it. They are watched afresh
+  // each time, since Git may replace a folder too.
+  function watchFolders() {
+    const earlier = watchers;
+    const folders = [...new Set([...ownFolders(), ...sourceFolders])].filter(existsSync);
+    watchers = folders.map((folder) => watch(folder, onChange));
+    for (const watcher of earlier) watcher.close();
+  }
+
   watchFolders();
+  latest = bundle().then(watchFolders);
   process.stdin.on("end", () => process.exit()).resume();
 }
+
+if (mode === "watch") bundleOnEachSave();
+else await bundle();

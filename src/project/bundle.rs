@@ -19,6 +19,9 @@ pub struct Bundle {
     pub source_map: String,
     /// Empty if the game has none.
     pub page: String,
+    /// For the workbench alone: a comment with the page's source map, to put at its end.
+    #[serde(skip_serializing)]
+    pub page_map: String,
     /// Each test file's name and code, if they were asked for.
     pub tests: Vec<(String, String)>,
     #[serde(skip_serializing)]

@@ -122,7 +122,7 @@ impl Builds {
     pub async fn page(&self, game: &str) -> String {
         let build = self.latest.borrow().clone();
         let page = match &build.bundle {
-            Ok(Some(bundle)) => bundle.page.clone(),
+            Ok(Some(bundle)) => format!("{}{}", bundle.page, bundle.page_map),
             _ => {
                 let request = json!({"start": {"game": game}, "steps": []}).to_string();
                 let reply: Value =

@@ -11,6 +11,9 @@ import type { Site } from "./site.ts";
 export const run = promisify(execFile);
 export const example = (name: string): string => resolve("../../examples", name);
 
+/** A script for a page that is meant to throw, which would otherwise fail its test. */
+export const EXPECT_ERRORS = 'addEventListener("error", (event) => event.preventDefault());';
+
 /** Gives what it printed. It rejects with `stderr` if the command fails. */
 export async function croupier(cwd: string, ...args: string[]): Promise<string> {
   return (await run(setting("TEST_SERVER"), args, { cwd })).stdout;

@@ -12,6 +12,10 @@ declare module "*.jpg" {
   const url: string;
   export default url;
 }
+declare module "*.jpeg" {
+  const url: string;
+  export default url;
+}
 declare module "*.webp" {
   const url: string;
   export default url;

@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { type TestContext, test } from "node:test";
 import type { Page } from "playwright-core";
-import { croupier, edit, newGame, run, temporaryFolder } from "../games-folder.ts";
+import { croupier, EXPECT_ERRORS, edit, newGame, run, temporaryFolder } from "../games-folder.ts";
 import { button, region } from "../play.ts";
 import { setting } from "../setting.ts";
 import { Site } from "../site.ts";
 
 /** The site only lends its browser, and its checks on the page. */
-async function openWorkbench(t: TestContext, program: string, cwd: string): Promise<Page> {
+async function openWorkbench(t: TestContext, program: string, cwd: string, script?: string): Promise<Page> {
   const site = await Site.open(t);
   const child: ChildProcess = spawn(program, ["dev", "--listen", "127.0.0.1:0"], { cwd });
   t.after(async () => child.kill() && (await once(child, "exit")));
@@ -20,7 +20,7 @@ async function openWorkbench(t: TestContext, program: string, cwd: string): Prom
   for (const path of ["workbench.js", "after/0"]) {
     assert.equal((await fetch(`${site.server.url}/${path}`)).status, 404);
   }
-  return site.visit("", { origin: line.match(/http:\S+/)[0] });
+  return site.visit("", { origin: line.match(/http:\S+/)[0], script });
 }
 
 const square = (page: Page, number: number): Promise<void> => button(page, `Square ${number}: empty`).click();
@@ -67,6 +67,35 @@ test("the workbench follows the turn, each saved file and each fault, rewinds, a
   for (const slot of [0, 1])
     await page.getByRole("combobox", { name: `Slot ${slot}` }).selectOption("Simple bot");
   await region(page, "Slot 0").getByText("The game is over").first().waitFor();
+});
+
+test("the workbench shows the line at which a page throws, as it draws or as it loads", async (t) => {
+  const folder = await newGame(t, "noughts");
+  edit(folder, "page.ts", (text) => text.replace("= view.cells[cell];", "= view.cellz[cell];"));
+  const page = await openWorkbench(t, setting("TEST_SERVER"), folder, EXPECT_ERRORS);
+  const alert = page.getByRole("alert");
+  await alert.getByText(/TypeError.*at page\.ts:14/s).waitFor();
+  edit(folder, "page.ts", (text) => `null!.early;\n${text.replace("cellz", "cells")}`);
+  await alert.getByText(/early.*at page\.ts:1$/s).waitFor();
+  edit(folder, "page.ts", (text) => text.replace("null!.early;", ""));
+  await alert.waitFor({ state: "detached" });
+  await square(page, 5);
+});
+
+test("the workbench follows a source into a folder that is made later", async (t) => {
+  const folder = await newGame(t, "noughts");
+  const page = await openWorkbench(t, setting("TEST_SERVER"), folder);
+  edit(
+    folder,
+    "rules.ts",
+    (text) => `import { MARKS } from "./parts/marks.ts";${text.replaceAll('"XO"', "MARKS")}`,
+  );
+  await page.getByRole("alert").getByText("Could not resolve").waitFor();
+  mkdirSync(join(folder, "parts"));
+  writeFileSync(join(folder, "parts/marks.ts"), 'export const MARKS = "AB";');
+  await page.getByRole("alert").waitFor({ state: "detached" });
+  await square(page, 5);
+  await button(page, /^Square 5: [AB]/).waitFor();
 });
 
 test("the crate that `new --rust` writes has its own page, on the workbench and on a server", async (t) => {

@@ -60,14 +60,33 @@ export function shipped(page: GamePage): GamePage {
   return { ...page, Board };
 }
 
+/** A function of the page's that throws gives way to the generic page's, so that the table stays playable. */
+function guarded(page: PageModule, generic: GamePage): PageModule {
+  const members = Object.entries(page).map(([name, member]) => {
+    if (typeof member !== "function") return [name, member];
+    const fallback = generic[name as keyof GamePage] as typeof member | undefined;
+    function call(...given: unknown[]): unknown {
+      try {
+        return member.apply(page, given);
+      } catch (error) {
+        reportError(error);
+        return fallback?.(...given);
+      }
+    }
+    return [name, call];
+  });
+  return Object.fromEntries(members);
+}
+
 /** The generic page stands in for whatever the module leaves out. `null` if it is empty, or fails to load. */
 export async function importPage(game: string, path: string): Promise<GamePage | null> {
   const generic = genericPage(game);
   try {
-    const { default: page, css }: { default: PageModule; css?: string } = await import(
+    const { default: brought, css }: { default: PageModule; css?: string } = await import(
       new URL(path, location.href).href
     );
-    if (Object.keys(page).length === 0) return null;
+    if (Object.keys(brought).length === 0) return null;
+    const page = guarded(brought, generic);
     const Art = page.art ? () => <img class="emblem" src={page.art} alt="" /> : generic.Art;
     return { ...generic, ...page, Art, Board: page.draw ? boardOf(page, css) : generic.Board };
   } catch (error) {

@@ -8,6 +8,7 @@ import {
 } from "@croupier/client";
 import { batch, effect, signal } from "@preact/signals";
 import { loadPage } from "../games/catalog.ts";
+import { forgetErrorsBefore } from "./page-errors.ts";
 
 const STORAGE_KEY = "croupier-workbench";
 const PAUSE_MS = 700;
@@ -183,6 +184,7 @@ export async function followBuilds(): Promise<never> {
     if (number === undefined) await sleep(RECONNECT_MS);
     else {
       build = number;
+      forgetErrorsBefore(build);
       void refresh();
     }
   }

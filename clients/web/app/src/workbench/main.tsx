@@ -23,6 +23,7 @@ import {
   steps,
 } from "./bench.ts";
 import { Diagram } from "./diagram.tsx";
+import { pageError, watchPageErrors } from "./page-errors.ts";
 import { PlayerChoice, SeatPanel } from "./seat-panel.tsx";
 import { Settings } from "./settings.tsx";
 
@@ -75,6 +76,7 @@ function Seats({ table: { seats, epoch }, watched }: { table: Shown; watched: st
 function Workbench(): VNode {
   const [watched, setWatched] = useState("turn");
   const [outline, table] = [game.value, shown.value];
+  const failure = problem.value || pageError.value;
   const slots = [...(table?.seats.slice(1).keys() ?? [])];
   const viewpoints: [string, string][] = [
     ["turn", "Whoever is to move"],
@@ -92,9 +94,9 @@ function Workbench(): VNode {
             <PlayerChoice key={slot} slot={slot} />
           ))}
         </header>
-        {problem.value && (
+        {failure && (
           <pre class="problem" role="alert">
-            {problem}
+            {failure}
           </pre>
         )}
         {table && <Seats table={table} watched={watched} />}
@@ -131,9 +133,7 @@ function compact(value: unknown, indent = "\n"): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-addEventListener("error", ({ message }) => {
-  problem.value = `The page has failed: ${message}`;
-});
+watchPageErrors();
 runBroughtPages();
 render(<Workbench />, document.getElementById("app") as HTMLElement);
 void followBuilds();
