@@ -168,7 +168,7 @@ impl Command {
             Command::Load(options) => load::run(options).await,
             Command::Games(options) => catalog::run(&options, &with_local_game(catalog)?),
             Command::Arena(options) => arena::run(&options, &with_local_game(catalog)?),
-            Command::New(options) => project::new::run(&options),
+            Command::New(options) => project::new::run(&options, &catalog),
             Command::Dev(options) => workbench::run(options).await,
             Command::Test(options) => project::test::run(&options),
             Command::Publish(target) => target.publish().await,

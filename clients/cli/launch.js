@@ -23,4 +23,8 @@ const env = args[0] === "new" ? { ...process.env, CROUPIER_NPM_PACKAGE: ownSpeci
 const binary = join(folder, process.platform === "win32" ? "croupier.exe" : "croupier");
 const child = spawn(binary, args, { env, stdio: "inherit" });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+child.on("error", ({ message }) => {
+  console.error(`error: cannot run the server that this package carries: ${message}`);
+  process.exit(1);
+});
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use croupier_rules::Catalog;
 use serde_json::json;
 
 /// Each as its path in the new folder, and its text.
@@ -45,7 +46,7 @@ pub struct Options {
 }
 
 /// `My Game!` is `my_game`.
-fn game_name(folder: &Path) -> Result<String> {
+fn game_name(folder: &Path, compiled_in: &Catalog) -> Result<String> {
     let folder = std::path::absolute(folder)?;
     let typed = folder.file_name().unwrap_or_default().to_string_lossy();
     let words = typed.split(|letter: char| !letter.is_ascii_alphanumeric());
@@ -54,12 +55,16 @@ fn game_name(folder: &Path) -> Result<String> {
     if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
         name = format!("game_{name}").trim_end_matches('_').into();
     }
+    // A server would refuse to publish it under that name.
+    if compiled_in.get(&name).is_some() {
+        name = format!("my_{name}");
+    }
     name.truncate(64);
     Ok(name)
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let (folder, name) = (&options.folder, game_name(&options.folder)?);
+pub fn run(options: &Options, compiled_in: &Catalog) -> Result<()> {
+    let (folder, name) = (&options.folder, game_name(&options.folder, compiled_in)?);
     let in_use = fs::read_dir(folder).is_ok_and(|mut entries| {
         entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
     });
@@ -153,7 +158,7 @@ mod tests {
             ("2048", "game_2048"),
             ("Шашки", "game"),
         ] {
-            assert_eq!(game_name(Path::new(folder)).unwrap(), name);
+            assert_eq!(game_name(Path::new(folder), &Catalog::new()).unwrap(), name);
         }
     }
 }

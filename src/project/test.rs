@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use croupier_rules::logic::KitOf;
+use croupier_rules::{kit::Check, logic::KitOf};
 use croupier_sandbox::{Fault, Mode, Module};
 
 use super::bundle::{Bundle, without_node};
@@ -32,7 +32,11 @@ fn quietly<T>(work: impl FnOnce() -> T) -> Result<T> {
 }
 
 pub fn pass(kit: KitOf<Module>) -> Result<()> {
-    quietly(|| kit.run())?.map_err(|failure| anyhow!("the game fails the check {failure}"))
+    quietly(|| kit.run())?.map_err(|failure| match failure.check {
+        // JavaScript has no panics, and the message says what was thrown.
+        Check::NoPanic => anyhow!(failure.message),
+        _ => anyhow!("the game fails the check {failure}"),
+    })
 }
 
 pub fn run(options: &Options) -> Result<()> {

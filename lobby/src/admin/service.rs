@@ -72,9 +72,14 @@ methods! {
 pub fn authorize(method: &str, extensions: &http::Extensions) -> Result<Actor, Refusal> {
     const NEEDS_KEY: &str = "this call needs a service key: `croupier admin key issue NAME --service` \
                              prints one, to send as `authorization: Bearer <key>`";
+    const UNKNOWN_KEY: &str = "the service key is unknown, or was revoked";
     let key = match extensions.get() {
         Some(Identity::Service(key)) => key,
         Some(Identity::Known(_)) => return Err(Refusal::new(Reason::Forbidden, NEEDS_KEY)),
+        // Whatever does not look like a key was refused as a ticket, with the advice to sign in.
+        Some(Identity::Refused(refusal)) if refusal.reason == Reason::Authorization => {
+            return Err(Refusal::new(Reason::Authorization, UNKNOWN_KEY));
+        }
         Some(Identity::Refused(refusal)) => return Err(Refusal::clone(refusal)),
         None => return Err(Refusal::new(Reason::Authorization, NEEDS_KEY)),
     };

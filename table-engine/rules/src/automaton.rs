@@ -87,7 +87,7 @@ impl<L: Logic> Automaton<L> {
 
     /// `None` for [`FINISHED`].
     pub(crate) fn stage_named(logic: &L, id: &str) -> Option<usize> {
-        let declared = || panic!("stage {id} is not in STAGES");
+        let declared = || panic!("the game has no stage {id:?}");
         (id != FINISHED).then(|| find_stage(logic, id).unwrap_or_else(declared))
     }
 
@@ -214,7 +214,7 @@ impl<L: Logic> Automaton<L> {
             let next = self.apply(&moves, &mut path, cx);
             assert!(
                 next == Next::Stay,
-                "stage {} takes sealed moves, so `apply` must return `Next::Stay`: leave it in `proceed`",
+                "stage {} takes sealed moves, so `apply` must stay in it: leave it in `proceed`",
                 self.logic.stage(moves.of.stage).id
             );
         }
@@ -286,7 +286,11 @@ impl<L: Logic> Automaton<L> {
                     }
                     awaits => {
                         let seated = awaits.slots().iter().all(|slot| slot < self.slots);
-                        assert!(seated, "stage {} awaits an empty slot", id(self));
+                        assert!(
+                            seated,
+                            "stage {} awaits a slot that the table lacks",
+                            id(self)
+                        );
                         return Some(awaits);
                     }
                 },

@@ -11,6 +11,11 @@ use crate::source_map;
 /// The name of the errors that the sandbox throws. Their messages hold no values of the game's.
 const MISUSE: &str = "RulesError";
 const MAX_MESSAGE_CHARS: usize = 2_000;
+const FROZEN: [&str; 3] = [
+    "is read-only",
+    "is not extensible",
+    "could not delete property",
+];
 
 thread_local! {
     static LATEST: Cell<Option<Fault>> = const { Cell::new(None) };
@@ -80,6 +85,18 @@ impl Fault {
             fault.places = source_map::places(hook, source_map);
         }
         fault
+    }
+
+    /// QuickJS's words for a write to a frozen value do not say why it is frozen.
+    pub(crate) fn explain_freezing(mut self) -> Self {
+        let is_about_freezing =
+            |message: &&mut String| FROZEN.iter().any(|it| message.ends_with(it));
+        if let Some(message) = self.message.as_mut().filter(is_about_freezing) {
+            message.push_str(
+                ". Only `enter`, `apply` and `proceed` may change the state: elsewhere, work on a copy",
+            );
+        }
+        self
     }
 
     /// The automaton takes a fault as a panic. The panic hook does not run, since the place in

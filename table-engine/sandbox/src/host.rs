@@ -186,6 +186,10 @@ impl Host for Stepping<'_, '_> {
 
 /// A public event of no slot.
 pub fn event(event_type: &Value, fields: &Value, reserved: &[&str]) -> Result<Event> {
+    if !event_type.is_string() {
+        let problem = "an event's type must be a string, as in `cx.emit(slot, type, data)`";
+        return Err(misuse(event_type.ctx(), problem));
+    }
     let name: String = event_type.get()?;
     let problem = if !crate::description::is_name(&name) {
         "an event's type has up to 64 letters, digits and `_`".to_owned()

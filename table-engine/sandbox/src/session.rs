@@ -90,6 +90,10 @@ pub fn run<T>(
             held,
             is_strict,
         })
+    });
+    let answer = answer.map_err(|fault| match is_strict {
+        true => fault.explain_freezing(),
+        false => fault,
     })?;
     RUNTIMES.with_borrow_mut(|all| {
         all.push(Runtime {

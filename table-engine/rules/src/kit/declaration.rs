@@ -29,8 +29,11 @@ pub(super) fn check(logic: &impl Logic) -> Result<(), Failure> {
             verbs.extend(own);
         }
     }
-    for &id in stages(logic).flat_map(|stage| stage.next) {
-        require(taken[1..].contains(&id), id, "is not in STAGES")?;
+    for stage in stages(logic) {
+        if let Some(id) = stage.next.iter().find(|id| !taken[1..].contains(id)) {
+            let problem = format!("may go to {id:?}, but the game has no such stage");
+            return require(false, stage.id, &problem);
+        }
     }
     let from_start = reachable(logic, logic.stage(0).id);
     for &id in &taken[2..] {

@@ -142,7 +142,8 @@ fn variants<L: Logic>(
     let is_whole = || to_json(&view) == to_json(game);
     let can_tell = !kit.logic.outline().undo || !variants.is_empty() || is_whole();
     ensure(can_tell, Check::Undo, || {
-        "the state holds more than the view, so no move can be undone: write `Game::sample`".into()
+        "the state holds more than the view, so no move can be undone: write the game's `sample`"
+            .into()
     })?;
     if let Some(vary) = &kit.vary {
         let mut varied = game.clone();
@@ -152,7 +153,7 @@ fn variants<L: Logic>(
     let checkable = !variants.is_empty() || is_whole();
     ensure(checkable, Check::Secrets, || {
         "the state holds more than the view, and the kit cannot change it to look for leaks: \
-         write `Game::sample`, or give it `Kit::vary`"
+         write the game's `sample`, or else `Kit::vary` in Rust or `kit.vary` in TypeScript"
             .into()
     })?;
     Ok(variants)

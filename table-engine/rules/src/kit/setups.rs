@@ -33,7 +33,8 @@ pub(super) fn check<L: Logic>(
         })?;
     }
     ensure(known.len() > 1, Check::Setups, || {
-        "the kit has only the standard setup, so it cannot look for leaks: give it `Kit::setups`"
+        "the kit has only the standard setup, so it cannot look for leaks: \
+         give it `Kit::setups` in Rust or `kit.setups` in TypeScript"
             .into()
     })?;
     let setups: Vec<String> = (0..slots)
@@ -53,8 +54,8 @@ pub(super) fn check<L: Logic>(
         let [one, other] = [&start, &other].map(|game| to_json(&game.game.view(None)));
         ensure(kit.shows_setups || one == other, Check::Setups, || {
             format!(
-                "everybody is shown the setup of slot {slot}; hide it, or call \
-                 `Kit::shows_setups`:\n{one}\n{other}"
+                "everybody is shown the setup of slot {slot}; hide it, or allow that with \
+                 `Kit::shows_setups` in Rust or `kit.showsSetups` in TypeScript:\n{one}\n{other}"
             )
         })?;
     }

@@ -36,7 +36,8 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
                 check: Check::Stalling,
                 message: format!(
                     "slot {slot} can move for ever, while nobody else has a choice: {last:?}. \
-                     Limit such moves, let `UNDO` take them back, or call `Kit::allow_cycles`"
+                     Limit such moves, let undo take them back, or allow them with \
+                     `Kit::allow_cycles` in Rust or `kit.allowCycles` in TypeScript"
                 ),
             });
         }

@@ -120,7 +120,18 @@ fn a_fault_names_the_typescript_file_and_line() {
 fn in_tests_only_a_move_can_change_the_state() {
     let code = solo("", "state.hand = [2, 1];")
         .replace("(state) => state", "(state) => state.hand?.sort()");
-    assert_eq!(fault_of(&code).places, ["bundle.js:2"]);
+    let fault = fault_of(&code);
+    assert_eq!(fault.places, ["bundle.js:2"]);
+    assert!(fault.to_string().contains("work on a copy"), "{fault}");
+}
+
+#[test]
+fn an_event_with_its_slot_left_out_is_told_the_order_of_the_arguments() {
+    let fault = fault_of(&solo("", "cx.emit('sold', {});"));
+    assert!(
+        fault.summary.contains("cx.emit(slot, type, data)"),
+        "{fault}"
+    );
 }
 
 #[test]
