@@ -21,8 +21,8 @@ def type_in(page: str, folder: Path) -> str:
         return run("bash", "-euo", "pipefail", "-c", script, cwd=folder)
 
 
-def test_the_readmes_walk_through_works_as_typed(tmp_path: Path) -> None:
-    assert "cards_passed" in type_in("README.md", tmp_path)
+def test_the_walk_through_with_curl_works_as_typed(tmp_path: Path) -> None:
+    assert "cards_passed" in type_in("docs/json.md", tmp_path)
 
 
 @pytest.mark.grpcurl
@@ -57,7 +57,7 @@ def test_the_bot_on_a_stock_websocket_finishes_a_game(tmp_path: Path) -> None:
     assert printed.splitlines()[-1].startswith("table_finished")
 
 
-@pytest.mark.parametrize("page", ["docs/typescript.md", "docs/pages.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/typescript.md", "docs/pages.md"])
 def test_a_page_quotes_its_example_as_it_is(page: str) -> None:
     [(path, quoted)] = re.findall(r"<!-- (examples/\S+) -->\n```ts\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert quoted == (ROOT / path).read_text()
@@ -73,12 +73,17 @@ def test_links_lead_somewhere() -> None:
         return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
     broken = []
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for path, anchor in set(re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in headings(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_the_readme_leads_to_every_page() -> None:
+    linked = re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text())
+    assert set(linked) == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 def test_the_api_reference_is_fresh() -> None:
