@@ -59,12 +59,16 @@ def test_the_bot_on_a_stock_websocket_finishes_a_game(tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("page", ["README.md", "docs/typescript.md", "docs/pages.md"])
 def test_a_page_quotes_its_example_as_it_is(page: str) -> None:
-    [(path, quoted)] = re.findall(r"<!-- (examples/\S+) -->\n```ts\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    [(path, quoted)] = re.findall(
+        r"<!-- (examples/\S+) -->\n```ts\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
+    )
     assert quoted == (ROOT / path).read_text()
 
 
 def test_a_new_crate_has_the_rules_of_the_tutorial() -> None:
-    assert (ROOT / "src/project/template/rules.rs").read_text() == (ROOT / "docs/tic-tac-toe/src/rules.rs").read_text()
+    assert (ROOT / "src/project/template/rules.rs").read_text() == (
+        ROOT / "docs/tic-tac-toe/src/rules.rs"
+    ).read_text()
 
 
 def test_links_lead_somewhere() -> None:
