@@ -1,11 +1,13 @@
 """The chart against a real API server."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from kubernetes import CHART, Namespace
-from programs import Failed, Json, run
+from programs import ROOT, Failed, Json, run
 
 GATEWAY_VALUES = f"--values={CHART}/ci/gateway-values.yaml"
 
@@ -81,6 +83,22 @@ def test_secrets_survive_an_upgrade_and_a_reinstall(namespace: Namespace) -> Non
     namespace.helm("uninstall")
     namespace.helm("install", CHART)
     assert namespace.get("secret", "croupier-generated")["data"] == first
+
+
+@pytest.mark.parametrize("flag", ["--reuse-values", "--reset-then-reuse-values"])
+def test_an_upgrade_from_the_values_of_0_1_creates_the_deleted_deployments(
+    namespace: Namespace, flag: str, tmp_path: Path
+) -> None:
+    """With --reuse-values, the templates get none of the values that were added since."""
+    old_values = ROOT / "tests/compat/release-0.1/values.yaml"
+    with_old_defaults = shutil.copytree(CHART, tmp_path / "chart")
+    shutil.copy(old_values, with_old_defaults)
+    namespace.helm("install", with_old_defaults, f"--values={old_values}")
+    namespace.kubectl("delete", "deployment", "croupier-lobby", "croupier-engine")
+    namespace.helm("upgrade", CHART, flag, "--set=image.tag=next")
+    for component in ("lobby", "engine"):
+        assert container(namespace, component)["image"] == "croupier:next"
+        assert namespace.get("deployment", f"croupier-{component}")["spec"]["replicas"] > 0
 
 
 def test_an_upgrade_never_shrinks_what_the_autoscaler_chose(namespace: Namespace) -> None:
