@@ -78,12 +78,8 @@ impl Table {
     ) -> Result<Effects, Refusal> {
         let mut change = Change::new(self, idempotency_key, now);
         change.player_id = input.player_id();
-        if let Some(answer) = change
-            .table
-            .state
-            .answers
-            .recall(idempotency_key, change.age())
-        {
+        let answers = &change.table.state.answers;
+        if let Some(answer) = answers.recall(idempotency_key, change.player_id, change.age()) {
             change.effects.answer = answer;
             return Ok(change.effects);
         }

@@ -54,11 +54,15 @@ impl Answers {
         self.0.is_empty()
     }
 
-    pub fn recall(&self, key: Option<IdempotencyKey>, age: Millis) -> Option<Answer> {
-        let answered = self
-            .0
-            .iter()
-            .find(|a| Some(a.key) == key && a.is_fresh(age))?;
+    /// Only the player's own: a player can choose their key, and an answer may be a secret event.
+    pub fn recall(
+        &self,
+        key: Option<IdempotencyKey>,
+        player_id: Option<PlayerId>,
+        age: Millis,
+    ) -> Option<Answer> {
+        let is_it = |a: &&Answered| Some(a.key) == key && a.player_id == player_id;
+        let answered = self.0.iter().filter(is_it).find(|a| a.is_fresh(age))?;
         Some(match (answered.slot, answered.moved) {
             (Some(slot), _) => Answer::SlotIndex(slot),
             (None, Some(index)) => Answer::MovedBefore(index),
@@ -75,7 +79,7 @@ impl Answers {
         age: Millis,
     ) {
         self.0.retain(|answered| answered.is_fresh(age));
-        let Some(key) = key.filter(|_| self.recall(key, age).is_none()) else {
+        let Some(key) = key.filter(|_| self.recall(key, player_id, age).is_none()) else {
             return;
         };
         let (slot, moved) = match answer {

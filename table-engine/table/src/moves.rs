@@ -72,7 +72,8 @@ impl Change<'_> {
         // A decision's id makes a retry safe too, for a client that gives one with every move.
         let key_of_id = (id != 0)
             .then(|| IdempotencyKey(u64::from(digest) << 32 ^ id << 8 ^ (slot as u64) << 1 | 1));
-        if let Some(answer) = self.table.state.answers.recall(key_of_id, self.age()) {
+        let answers = &self.table.state.answers;
+        if let Some(answer) = answers.recall(key_of_id, Some(player_id), self.age()) {
             self.effects.answer = answer;
             return Ok(());
         }

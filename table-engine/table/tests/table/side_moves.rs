@@ -69,6 +69,15 @@ fn a_retry_makes_it_once_even_after_a_restart() {
 }
 
 #[test]
+fn nobody_gets_the_answer_to_another_players_request() {
+    let mut room = market();
+    for (player_id, keys) in [(1, "offer 1 wood ore"), (2, "accept wood ore")] {
+        let made = room.apply_once(turn(player_id, keys, 0), 7).unwrap();
+        assert!(matches!(made.answer, Answer::Moved(_)), "{keys}");
+    }
+}
+
+#[test]
 fn a_player_out_of_turn_is_prompted_with_the_names_of_the_others() {
     let room = market();
     let decision = room.table.decision(1);
