@@ -40,6 +40,8 @@ pub fn interrupt(is_interrupted: bool) {
 
 thread_local! {
     static HOST: Cell<Option<NonNull<dyn Host>>> = const { Cell::new(None) };
+    /// A service has panicked since the realm was entered.
+    static HAS_PANICKED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// The functions of `glue/entries.js`, in the order in which it lists them.
@@ -165,7 +167,14 @@ impl Realm {
         self.context.with(|ctx| {
             let functions = &self.entries;
             let entries = Entries { ctx, functions };
-            work(&entries).map_err(|error| self.explain(error, &entries, source_map))
+            HAS_PANICKED.set(false);
+            let mut outcome = work(&entries);
+            // The game has caught it. rquickjs keeps a panic outside the heap, and resumes it at
+            // the next exception, which must not be another table's.
+            if HAS_PANICKED.get() && !functions.is_empty() {
+                outcome = entries.call::<()>(Entry::Throw, ()).and(outcome);
+            }
+            outcome.map_err(|error| self.explain(error, &entries, source_map))
         })
     }
 
@@ -225,6 +234,17 @@ pub fn serving<T>(host: &mut dyn Host, work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Sets [`HAS_PANICKED`] if a panic drops it.
+struct PanicGuard;
+
+impl Drop for PanicGuard {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            HAS_PANICKED.set(true);
+        }
+    }
+}
+
 type Argument<'js> = Opt<Value<'js>>;
 
 fn serve<'js>(
@@ -232,6 +252,7 @@ fn serve<'js>(
 ) -> impl Fn(Ctx<'js>, Argument<'js>, Argument<'js>, Argument<'js>, Argument<'js>) -> Result<Value<'js>>
 {
     move |ctx, Opt(a), Opt(b), Opt(c), Opt(d)| {
+        let _guard = PanicGuard;
         let given = |it: Option<_>| it.unwrap_or_else(|| Value::new_undefined(ctx.clone()));
         let arguments = [given(a), given(b), given(c), given(d)];
         let Some(mut host) = HOST.take() else {

@@ -106,6 +106,17 @@ fn a_fault_spoils_no_other_table() {
 }
 
 #[test]
+fn a_game_that_catches_a_fault_of_the_servers_does_not_pass_it_on_to_another_table() {
+    let build =
+        "build(view, ask) { try { if (view.n) ask.pick('x'.repeat(65), [1]) } catch {} }, apply(";
+    let rules = load(&solo("", "state.n = 1;").replace("apply(", build));
+    let [mut failing, mut other] = [0, 1].map(|seed| Table::open(&*rules, seed));
+    let fault = Fault::catch(|| (failing.go(), failing.go())).unwrap_err();
+    assert!(fault.summary.contains("as a name"), "{fault}");
+    assert_eq!(other.go(), r#"{"n":1}"#);
+}
+
+#[test]
 fn a_fault_names_the_typescript_file_and_line() {
     // Line 1 of the bundle is line 17 of the second source from its 15th column, and line 2 is line 1 of the first.
     let source_map = r#"{"sources":["rules.ts","deck.ts"],"mappings":"AAAA,cCgBA;ADhBA"}"#;
