@@ -1,5 +1,7 @@
 //! What the command line and the lobby both know of a published game's bundles.
 
+use std::time::Duration;
+
 use crate::Refusal;
 
 const MAX_RULES_BYTES: usize = 1 << 20;
@@ -12,6 +14,7 @@ pub const MAX_BUNDLE_BYTES: usize = MAX_RULES_BYTES + MAX_SOURCE_MAP_BYTES + MAX
 /// byte and then a `CatalogGame`; or, ending with [`REFUSED`], what is wrong.
 pub const CHECK_COMMAND: &str = "check-module";
 pub const REFUSED: u8 = 3;
+pub const CHECK_DEADLINE: Duration = Duration::from_secs(50);
 
 pub fn check_sizes(rules: &str, source_map: &str, page: &str) -> Result<(), Refusal> {
     let parts = [
@@ -29,14 +32,5 @@ pub fn check_sizes(rules: &str, source_map: &str, page: &str) -> Result<(), Refu
             ),
         )),
         None => Ok(()),
-    }
-}
-
-/// The running program, to start again as a child.
-pub fn this_program() -> std::io::Result<std::path::PathBuf> {
-    // This path still names it after a deploy has replaced its file.
-    match cfg!(target_os = "linux") {
-        true => Ok("/proc/self/exe".into()),
-        false => std::env::current_exe(),
     }
 }

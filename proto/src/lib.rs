@@ -5,6 +5,7 @@
 
 #[doc(hidden)]
 pub mod chat;
+pub mod child;
 #[doc(hidden)]
 pub mod clock;
 #[cfg(feature = "grpc")]

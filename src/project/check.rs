@@ -1,10 +1,17 @@
 //! The process in which a lobby checks a module before it is published, since no game's code may
 //! run in the lobby itself.
 
-use std::io::{Read, Write, stdin, stdout};
+use std::{
+    io::{Read, Write, stdin, stdout},
+    process, thread,
+};
 
 use anyhow::Result;
-use croupier_proto::{games::REFUSED, stored::CatalogGame, v1::PublishGameRequest};
+use croupier_proto::{
+    games::{CHECK_DEADLINE, REFUSED},
+    stored::CatalogGame,
+    v1::PublishGameRequest,
+};
 use croupier_rules::Catalog;
 use croupier_sandbox::{Mode, Module, Source};
 use prost::Message;
@@ -13,6 +20,11 @@ use prost::Message;
 const PLAYOUTS: u64 = 2;
 
 pub fn run() -> Result<()> {
+    // The lobby ends a check that takes too long, unless the lobby has been killed.
+    thread::spawn(|| {
+        thread::sleep(2 * CHECK_DEADLINE);
+        process::exit(1)
+    });
     let mut request = Vec::new();
     stdin().read_to_end(&mut request)?;
     stdout().write_all(&[0])?;
@@ -20,7 +32,7 @@ pub fn run() -> Result<()> {
         Ok(game) => Ok(stdout().write_all(&game.encode_to_vec())?),
         Err(problem) => {
             writeln!(stdout(), "{problem}")?;
-            std::process::exit(REFUSED.into())
+            process::exit(REFUSED.into())
         }
     }
 }

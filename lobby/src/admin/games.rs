@@ -1,10 +1,10 @@
 //! Publishing a game, listing its versions, and going back to one.
 
-use std::{process::Stdio, time::Duration};
+use std::process::Stdio;
 
 use croupier_proto::{
-    Refusal,
-    games::{CHECK_COMMAND, REFUSED, check_sizes},
+    Refusal, child,
+    games::{CHECK_COMMAND, CHECK_DEADLINE, REFUSED, check_sizes},
     stored::CatalogGame,
     time,
     v1::*,
@@ -16,7 +16,6 @@ use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore, time::timeout}
 use super::{Actor, Entry, Operations};
 use crate::{cluster::offers::hash, text};
 
-const CHECK_DEADLINE: Duration = Duration::from_secs(50);
 const MAX_NAME_CHARS: usize = 64;
 const MAX_PROBLEM_CHARS: usize = 1_500;
 
@@ -35,15 +34,11 @@ fn public(version: Version) -> GameVersion {
     }
 }
 
-fn game_name(typed: &str) -> Result<String, Refusal> {
-    Ok(text::line("game", typed, MAX_NAME_CHARS)?.to_lowercase())
-}
-
 /// Has a process of its own load the module and play it.
 async fn check(request: &PublishGameRequest) -> Result<CatalogGame, Refusal> {
     let _turn = CHECKS.acquire().await;
     let run = async {
-        let mut command = Command::new(croupier_proto::games::this_program()?);
+        let mut command = Command::from(child::command()?);
         let command = command.arg(CHECK_COMMAND).kill_on_drop(true);
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::null()).spawn()?;
@@ -114,7 +109,7 @@ impl Operations {
         _: &Actor,
         request: ListGameVersionsRequest,
     ) -> Result<ListGameVersionsResponse, Refusal> {
-        let game = game_name(&request.game)?;
+        let game = text::line("game", &request.game, MAX_NAME_CHARS)?.to_lowercase();
         let versions = self.store.game_versions(&game).await?;
         if versions.is_empty() && !game.is_empty() {
             return Err(Refusal::not_found(
@@ -131,7 +126,7 @@ impl Operations {
         actor: &Actor,
         request: RollBackGameRequest,
     ) -> Result<RollBackGameResponse, Refusal> {
-        let game = game_name(&request.game)?;
+        let game = text::required_line("game", &request.game, MAX_NAME_CHARS)?.to_lowercase();
         let number = (request.number > 0).then_some(i64::from(request.number));
         let wanted = number.map_or("earlier version".into(), |it| format!("version {it}"));
         let entry = Entry::new("RollBackGame").detail(&game).detail(&wanted);

@@ -2,12 +2,12 @@
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
     process::{ExitStatus, Stdio},
     time::Duration,
 };
 
 use anyhow::Context;
+use croupier_proto::child;
 use futures_util::StreamExt;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader},
@@ -33,8 +33,6 @@ const EXIT_DEADLINE: Duration = Duration::from_secs(1);
 /// A game that prints in a loop must not flood the log.
 const PRINTED_LINES_A_SECOND: u32 = 100;
 const MAX_PRINTED_BYTES: usize = 4 << 10;
-/// A game has no use for these.
-const SECRETS: [&str; 3] = ["CROUPIER_DATABASE", "CROUPIER_CLUSTER_SECRET", "PGPASSWORD"];
 
 pub enum Output {
     Bytes(Vec<u8>),
@@ -50,7 +48,6 @@ pub struct Processes {
 
 #[derive(Clone)]
 pub struct Launcher {
-    program: PathBuf,
     memory: u64,
 }
 
@@ -100,22 +97,19 @@ struct Process {
 impl Launcher {
     /// Starts one worker, so that an engine which cannot fails before it takes any shard.
     pub async fn new(memory: u64) -> anyhow::Result<Self> {
-        let program = croupier_proto::games::this_program()?;
-        let launcher = Self { program, memory };
+        let launcher = Self { memory };
         launcher.launch(false).await?;
         Ok(launcher)
     }
 
     async fn launch(&self, is_background: bool) -> anyhow::Result<Process> {
-        let mut command = Command::new(&self.program);
+        let mut command = Command::from(child::command()?);
         command.args(["worker", "--memory", &self.memory.to_string()]);
         command.args(is_background.then_some("--background"));
-        for name in SECRETS {
-            command.env_remove(name);
+        #[cfg(windows)]
+        if is_background {
+            child::lower_priority(command.as_std_mut());
         }
-        // Ctrl-C reaches a whole group, but the engine needs its workers until it has handed over.
-        #[cfg(unix)]
-        command.process_group(0).arg0("croupier");
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let spawned = command.stderr(Stdio::piped()).kill_on_drop(true).spawn();
         let mut child = spawned.context("cannot start a worker process")?;

@@ -95,7 +95,8 @@ mod unix {
     /// A process may always lower its own limits and priority.
     pub fn prepare(is_background: bool) {
         // A core dump would hold hands and seeds, and would delay the next worker.
-        let (current, maximum) = (Some(0), Some(0));
+        // Linux pipes a dump to its crash reporter whatever the limit, unless that is 1.
+        let (current, maximum) = (Some(1), Some(1));
         let _ = setrlimit(Resource::Core, Rlimit { current, maximum });
         if is_background {
             let _ = setpriority_process(None, LOWEST_PRIORITY);

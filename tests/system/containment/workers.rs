@@ -61,6 +61,21 @@ async fn searches_that_never_end_hold_up_no_other_tables_bot() {
 }
 
 #[tokio::test]
+async fn a_worker_inherits_no_secret() {
+    let launch = serve(&Database::sqlite())
+        .env("CROUPIER_WEBHOOK_SECRET", WEBHOOK_SECRET)
+        .env("CROUPIER_KEY", WEBHOOK_SECRET)
+        .env("STUDIO_SETTING", "kept");
+    let server = launch.start().await;
+    four_at_hearts(&server).await;
+    let environment = |worker: rustix::process::Pid| {
+        std::fs::read_to_string(format!("/proc/{}/environ", worker.as_raw_pid())).ok()
+    };
+    let all = String::from_iter(server.workers().into_iter().filter_map(environment));
+    assert!(all.contains("STUDIO_SETTING=kept") && !all.contains(WEBHOOK_SECRET));
+}
+
+#[tokio::test]
 async fn workers_that_are_killed_or_frozen_cost_no_table_and_no_move() {
     let server = faulty(serve(&Database::sqlite()), 2).start().await;
     let (players, table_id) = four_at_hearts(&server).await;
