@@ -162,10 +162,11 @@ async fn attempt(
         return Some(Verdict::Delivered);
     };
     let now = time::now();
-    let wait = backoff(delivery.attempts).max(failure.retry_after.min(LONGEST_RETRY));
+    let wait = |asked: Millis| backoff(delivery.attempts).max(asked.min(LONGEST_RETRY));
+    let asked = (failure.retry_after).filter(|_| now - delivery.time < GIVE_UP_AFTER);
     Some(Verdict::Failed {
         error: failure.cause,
-        retry_at: (now - delivery.time < GIVE_UP_AFTER).then_some(now + wait),
+        retry_at: asked.map(|asked| now + wait(asked)),
     })
 }
 

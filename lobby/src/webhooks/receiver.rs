@@ -1,6 +1,9 @@
 //! One receiver of webhooks: signing a body, and posting it.
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt,
+    time::{Duration, UNIX_EPOCH},
+};
 
 use anyhow::Context;
 use base64::{
@@ -12,7 +15,10 @@ use croupier_proto::{
     time::{self, Millis},
 };
 use hmac::{Hmac, KeyInit, Mac};
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::{
+    StatusCode,
+    header::{CONTENT_TYPE, RETRY_AFTER},
+};
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
@@ -69,8 +75,8 @@ pub struct Receiver {
 
 pub struct Failure {
     pub cause: String,
-    /// As the receiver asks, or 0.
-    pub retry_after: Millis,
+    /// The least wait that the receiver asks for. `None` if it wants no retry, as 410 Gone says.
+    pub retry_after: Option<Millis>,
 }
 
 impl Receiver {
@@ -122,19 +128,40 @@ impl Receiver {
                 .to_string();
             Failure {
                 cause: cause.chars().take(MAX_CAUSE_CHARS).collect(),
-                retry_after: 0,
+                retry_after: Some(0),
             }
         })?;
         if answer.status().is_success() {
             return Ok(());
         }
-        let seconds = answer
-            .headers()
-            .get(RETRY_AFTER)
-            .and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
+        let asked = answer.headers().get(RETRY_AFTER);
+        let wait = asked.and_then(|value| wait_of(value.to_str().ok()?, time::wall_clock()));
         Err(Failure {
             cause: format!("the receiver answered {}", answer.status()),
-            retry_after: Millis::from(seconds.unwrap_or(0)) * 1000,
+            retry_after: (answer.status() != StatusCode::GONE).then_some(wait.unwrap_or(0)),
         })
+    }
+}
+
+/// `Retry-After` is a number of seconds, or a date.
+fn wait_of(retry_after: &str, now: Millis) -> Option<Millis> {
+    if let Ok(seconds) = retry_after.parse::<u32>() {
+        return Some(Millis::from(seconds) * 1000);
+    }
+    let date = httpdate::parse_http_date(retry_after).ok()?;
+    Some(date.duration_since(UNIX_EPOCH).ok()?.as_millis() as Millis - now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wait_of;
+
+    #[test]
+    fn a_receiver_asks_for_a_wait_in_seconds_or_by_a_date() {
+        let waits = ["90", "Thu, 01 Jan 1970 00:02:00 GMT", "-1", "soon"];
+        assert_eq!(
+            waits.map(|text| wait_of(text, 30_000)),
+            [Some(90_000), Some(90_000), None, None]
+        );
     }
 }

@@ -229,6 +229,22 @@ async fn a_hung_or_redirecting_receiver_holds_up_no_other_and_every_secret_signs
 }
 
 #[tokio::test]
+async fn a_receiver_that_is_gone_gets_no_retry() {
+    let database = Database::sqlite();
+    let (_server, backend, receiver) = start(&database).await;
+    receiver.answer(Some(410));
+    let ann = backend.player("u1", "Ann").await;
+    backend
+        .ok("ErasePlayer", json!({"player_id": ann.id}))
+        .await;
+    until("it to be given up", async || {
+        backend.ok("GetOverview", json!({})).await["failedDeliveries"] == 1
+    })
+    .await;
+    assert_eq!(receiver.attempts().len(), 1);
+}
+
+#[tokio::test]
 async fn nothing_is_stored_without_a_receiver() {
     let database = Database::sqlite();
     let (_server, backend) = super::start(&database).await;
