@@ -205,39 +205,49 @@ async fn what_cannot_be_read_is_named() {
     let server = serve(&Database::sqlite()).start().await;
     let player = server.guest("Ada").await;
     let long = json!({"say": {"text": "a".repeat(70_000)}}).to_string();
-    for (frame, cause) in [
-        (Message::text("follow 7"), "line 1"),
-        (Message::text(r#"{"folow": {}}"#), "folow"),
-        (
-            Message::binary(&br#"{"turn": {"move": 1}}"#[..]),
-            "turn.move",
-        ),
-        (Message::text(long), "at most 65536 bytes"),
+    let binary = Message::binary(&br#"{"turn": {"move": 1}}"#[..]);
+    for (frame, code, cause) in [
+        (Message::text(""), 1008, "EOF"),
+        (Message::text("follow 7"), 1008, "line 1"),
+        (Message::text(r#"{"folow": {}}"#), 1008, "folow"),
+        (binary, 1008, "turn.move"),
+        (Message::text(long), 1009, "at most 65536 bytes"),
     ] {
         let mut socket = Socket::of(&server, &player).await;
         socket.frames.send(frame).await.unwrap();
-        let error = socket.closed("ERROR_PARAM_INVALID").await;
+        let error = socket.closed_with(code, "ERROR_PARAM_INVALID").await;
         assert!(
             error["message"].as_str().unwrap().contains(cause),
             "{error}"
         );
     }
-    for (bytes, cause) in [
-        (&b"\x81\x02{}"[..], "unmasked"),
-        (b"\x81\x81\0\0\0\0\xff", "UTF-8"),
-        (
-            b"\x82\xff\x7f\xff\xff\xff\xff\xff\xff\xff\0\0\0\0",
-            "at most",
-        ),
+    let endless = b"\x82\xff\x7f\xff\xff\xff\xff\xff\xff\xff\0\0\0\0";
+    for (bytes, code, cause) in [
+        (&b"\x81\x02{}"[..], 1002, "unmasked"),
+        (b"\xc1\x82\0\0\0\0{}", 1002, "Reserved bits"),
+        (b"\x83\x80\0\0\0\0", 1002, "opcode"),
+        (b"\x88\x81\0\0\0\0x", 1002, "close sequence"),
+        (b"\x81\x81\0\0\0\0\xff", 1007, "UTF-8"),
+        (endless, 1009, "at most"),
     ] {
         let mut socket = Socket::of(&server, &player).await;
         socket.frames.get_mut().write_all(bytes).await.unwrap();
-        let error = socket.closed("ERROR_PARAM_INVALID").await;
+        let error = socket.closed_with(code, "ERROR_PARAM_INVALID").await;
         assert!(
             error["message"].as_str().unwrap().contains(cause),
             "{error}"
         );
     }
+
+    croupier_lobby::use_ring();
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let old_upgrade = (client.get(format!("{}/play", server.url())))
+        .header("connection", "upgrade")
+        .header("upgrade", "websocket")
+        .header("sec-websocket-version", 8);
+    let answer = old_upgrade.send().await.unwrap();
+    assert_eq!(answer.status(), 400);
+    assert_eq!(answer.headers()["sec-websocket-version"], "13");
 
     let offer = [("sec-websocket-protocol", "chat")];
     let Err(Error::Http(answer)) = Socket::try_open(&server, &offer).await else {

@@ -87,7 +87,12 @@ impl Socket {
     }
 
     /// Expects the last message and the close frame, both with this reason. Gives the error.
-    pub async fn closed(mut self, reason: &str) -> Value {
+    pub async fn closed(self, reason: &str) -> Value {
+        self.closed_with(1008, reason).await
+    }
+
+    /// Likewise, with this close code unless the error asks for a retry.
+    pub async fn closed_with(mut self, code: u16, reason: &str) -> Value {
         let error = loop {
             if let Some(error) = self.next().await.get("error") {
                 break error.clone();
@@ -97,7 +102,7 @@ impl Socket {
         let Some(Ok(Message::Close(Some(frame)))) = self.frames.next().await else {
             panic!("no close frame follows {error}");
         };
-        let code = if error["retry"] == true { 1013 } else { 1008 };
+        let code = if error["retry"] == true { 1013 } else { code };
         assert_eq!((u16::from(frame.code), &*frame.reason), (code, reason));
         error
     }

@@ -45,6 +45,8 @@ pub struct Messages<S> {
     /// Reading waits for it, or a client that pings and never reads would fill the memory.
     owes_pong: bool,
     is_closed_by_client: bool,
+    /// For a refusal that no retry would cure.
+    close_code: CloseCode,
     /// Responses bypass the library's buffer, which would keep the size of the largest for good.
     unsent: Vec<u8>,
 }
@@ -62,6 +64,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
             reads: WakeFilter::default(),
             owes_pong: false,
             is_closed_by_client: false,
+            close_code: CloseCode::Policy,
             unsent: Vec::new(),
         }
     }
@@ -106,7 +109,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
             let reason = refusal.reason.as_str().into();
             let code = match refusal.may_pass() {
                 true => CloseCode::Again,
-                false => CloseCode::Policy,
+                false => self.close_code,
             };
             self.queue(&PlayResponse {
                 error: Some(refusal.into()),
@@ -144,8 +147,15 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
                 None | Some(Err(Error::Io(_) | Error::Protocol(ResetWithoutClosingHandshake))) => {
                     return Poll::Ready(None);
                 }
-                Some(Err(Error::Capacity(_))) => Err(too_long()),
-                Some(Err(error)) => Err(unreadable(error)),
+                Some(Err(error)) => {
+                    let (code, refusal) = match error {
+                        Error::Capacity(_) => (CloseCode::Size, too_long()),
+                        Error::Utf8(_) => (CloseCode::Invalid, unreadable(error)),
+                        _ => (CloseCode::Protocol, unreadable(error)),
+                    };
+                    self.close_code = code;
+                    Err(refusal)
+                }
             };
             return Poll::Ready(Some(request));
         }

@@ -53,7 +53,10 @@ pub fn accept(peer: Arc<Peer>, mut request: Request<Incoming>) -> Reply {
             let problem = format_args!(
                 "is no WebSocket upgrade ({error}). A proxy must pass on Upgrade and Connection, over HTTP/1.1"
             );
-            return connect::refuse(Refusal::invalid("request", problem));
+            let mut reply = connect::refuse(Refusal::invalid("request", problem));
+            // RFC 6455 has a server name its version to a client that asks for another.
+            (reply.headers_mut()).insert(header::SEC_WEBSOCKET_VERSION, 13.into());
+            return reply;
         }
     };
     let Some(encoding) = Encoding::agree(request.headers(), reply.headers_mut()) else {
