@@ -4,12 +4,11 @@ use std::convert::Infallible;
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use bytes::{Buf, Bytes};
-use croupier_proto::{Refusal, games::MAX_BUNDLE_BYTES};
+use croupier_proto::Refusal;
 use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, BodyStream, Full, LengthLimitError, Limited, StreamBody};
-use hyper::body::Incoming;
 use prost::Message;
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
 use serde_json::json;
@@ -17,7 +16,11 @@ use tonic::{Code, Status, body::Body};
 use tonic_types::{StatusExt, pb};
 use tower::ServiceExt;
 
-use super::{Api, Reply, body_deadline::BodyDeadline, json, proxies};
+use super::{
+    Api, Reply,
+    body_deadline::{BodyDeadline, MAX_BUNDLE_JSON_BYTES},
+    json, proxies,
+};
 use crate::{
     limits::MAX_REQUEST_BYTES,
     refusals::{bundle_too_long, malformed, too_long},
@@ -49,11 +52,11 @@ impl Encoding {
     }
 }
 
-pub async fn call(api: Api, request: Request<Incoming>) -> Result<Reply, Infallible> {
+pub async fn call(api: Api, request: Request<BodyDeadline>) -> Result<Reply, Infallible> {
     let (method, encoding) = match check(&request) {
         Ok(checked) => checked,
         Err((http_status, problem)) => {
-            let mut reply = failure(&Status::unimplemented(problem), HeaderMap::new());
+            let mut reply = failure(&Status::unimplemented(problem), supported(http_status));
             *reply.status_mut() = http_status;
             return Ok(reply);
         }
@@ -92,7 +95,7 @@ pub async fn call(api: Api, request: Request<Incoming>) -> Result<Reply, Infalli
 }
 
 fn check(
-    request: &Request<Incoming>,
+    request: &Request<BodyDeadline>,
 ) -> Result<(MethodDescriptor, Encoding), (StatusCode, &'static str)> {
     let method = json::method(request.uri().path());
     let method = method.ok_or((StatusCode::NOT_FOUND, "there is no such method"))?;
@@ -110,7 +113,7 @@ fn check(
     {
         Err((
             StatusCode::NOT_IMPLEMENTED,
-            "a request must not be compressed",
+            "a request must not be compressed: the only content-encoding is identity",
         ))
     } else {
         let problem = "content-type must be application/json or application/proto";
@@ -120,6 +123,16 @@ fn check(
             encoding.ok_or((StatusCode::UNSUPPORTED_MEDIA_TYPE, problem))?,
         ))
     }
+}
+
+/// The header that tells a client what it may send instead.
+fn supported(http_status: StatusCode) -> HeaderMap {
+    let (name, value) = match http_status {
+        StatusCode::METHOD_NOT_ALLOWED => (header::ALLOW, "POST"),
+        StatusCode::NOT_IMPLEMENTED => (header::ACCEPT_ENCODING, "identity"),
+        _ => return HeaderMap::new(),
+    };
+    HeaderMap::from_iter([(name, HeaderValue::from_static(value))])
 }
 
 /// FindMatch streams only to show that it still waits, so in JSON it can be a call that takes long.
@@ -162,15 +175,15 @@ fn last_message(mut messages: Bytes) -> Bytes {
 }
 
 async fn frame(
-    body: Incoming,
+    body: BodyDeadline,
     kind: MessageDescriptor,
     encoding: Encoding,
 ) -> Result<Frame<Bytes>, Status> {
     let (limit, too_long): (_, fn() -> Refusal) = match kind.name() {
-        "PublishGameRequest" => (MAX_BUNDLE_BYTES, bundle_too_long),
+        "PublishGameRequest" => (MAX_BUNDLE_JSON_BYTES, bundle_too_long),
         _ => (MAX_REQUEST_BYTES, too_long),
     };
-    let body = Limited::new(BodyDeadline::new(body, false), limit);
+    let body = Limited::new(body, limit);
     let unread = |error: tower::BoxError| match error.is::<LengthLimitError>() {
         true => too_long(),
         false => malformed(&Status::from_error(error)),

@@ -46,7 +46,7 @@ pub fn within(timeout: Duration, answer: Answer) -> Answer {
 }
 
 fn exceeded() -> Status {
-    Status::deadline_exceeded("the deadline in grpc-timeout has passed")
+    Status::deadline_exceeded("the deadline that the client set has passed")
 }
 
 struct Timed {

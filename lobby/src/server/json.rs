@@ -7,6 +7,8 @@ use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDes
 
 /// Windows editors put it at the start of a file.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// The cause of a refusal quotes the request.
+const MAX_CAUSE_CHARS: usize = 300;
 
 static API: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(v1::DESCRIPTORS).expect("the build compiled them"));
@@ -32,10 +34,9 @@ pub fn parse(kind: MessageDescriptor, json: &[u8]) -> Result<DynamicMessage, Ref
             0 => String::new(),
             _ => format!("{path}: "),
         };
-        Refusal::invalid(
-            "request",
-            format_args!("is no {name} in JSON: {place}{error}"),
-        )
+        let cause = format!("{place}{error}");
+        let problem = format_args!("is no {name} in JSON: {cause:.MAX_CAUSE_CHARS$}");
+        Refusal::invalid("request", problem)
     })
 }
 

@@ -40,8 +40,7 @@ use tower::{Layer, Service, ServiceBuilder};
 use tower_http::cors::CorsLayer;
 
 use self::{
-    admit::Admit, authenticate::Authenticate, body_deadline::BodyDeadline, report::Report,
-    routes::Route, web::Web,
+    admit::Admit, authenticate::Authenticate, body_deadline::BodyDeadline, report::Report, web::Web,
 };
 pub use self::{
     connections::accept,
@@ -174,8 +173,7 @@ impl Peer {
             return Either::Right(Box::pin(ready(Ok(refusal))));
         }
 
-        let exempt = Route::of(&request).streams_requests();
-        let request = request.map(|body| BodyDeadline::new(body, exempt));
+        let request = BodyDeadline::apply(request);
         let mut api = ServiceBuilder::new()
             .map_response(proxies::unbuffered)
             .layer(GrpcWebLayer::new())
@@ -194,8 +192,8 @@ impl Peer {
         if request.uri().path() == websocket::PATH {
             return Box::pin(ready(Ok(websocket::accept(self.clone(), request))));
         }
-        if let Route::Lobby(_) | Route::Table(_) | Route::Admin(_) = Route::of(&request) {
-            let api = self.api();
+        if request.uri().path().starts_with("/croupier.v1.") {
+            let (api, request) = (self.api(), BodyDeadline::apply(request));
             let mut api = tower::service_fn(move |request| connect::call(api.clone(), request));
             return match cross_origin {
                 true => Box::pin(self.server.cors.layer(api).call(request)),

@@ -1,6 +1,10 @@
 //! Calls as JSON over HTTP. The stock Connect client's tests are in clients/web.
 
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
 use crate::harness::*;
 
@@ -111,6 +115,7 @@ async fn what_is_no_unary_call_is_told_so() {
         ("LobbyService/SignInAsGuest", &form[..], 415, "content-type"),
         ("LobbyService/ListGames", &packed, 501, "compressed"),
         ("LobbyService/ListGame", &[JSON], 404, "no such method"),
+        ("LobbyServices/ListGames", &[JSON], 404, "no such method"),
         ("TableService/NotifyEvents", &[JSON], 415, "WebSocket"),
     ] {
         let (got, error) = read(post(&server, method, headers, "{}").await).await;
@@ -120,6 +125,36 @@ async fn what_is_no_unary_call_is_told_so() {
             "{error}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_refusal_names_the_method_and_the_encoding_that_are_supported() {
+    let server = serve(&Database::sqlite()).start().await;
+    let packed = [JSON, ("content-encoding", "gzip")];
+    let answer = post(&server, "LobbyService/ListGames", &packed, "{}").await;
+    assert_eq!(answer.headers()["accept-encoding"], "identity");
+
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let answer = client.get(answer.url().clone()).send().await.unwrap();
+    assert_eq!(answer.status(), 405);
+    assert_eq!(answer.headers()["allow"], "POST");
+}
+
+#[tokio::test]
+async fn a_client_that_sends_a_whole_bundle_before_it_reads_learns_why_it_is_refused() {
+    let server = serve(&Database::sqlite()).start().await;
+    let body = " ".repeat(8 << 20);
+    let request = format!(
+        "POST /croupier.v1.AdminService/PublishGame HTTP/1.1\r\nhost: croupier\r\n\
+         content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut connection = TcpStream::connect(server.address()).await.unwrap();
+    let sent = soon("the upload", connection.write_all(request.as_bytes()));
+    sent.await.unwrap();
+    let mut start = [0; 12];
+    connection.read_exact(&mut start).await.unwrap();
+    assert_eq!(&start, b"HTTP/1.1 401");
 }
 
 #[tokio::test]

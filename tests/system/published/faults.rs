@@ -36,6 +36,10 @@ async fn a_module_that_is_refused_changes_nothing() {
         ),
     )
     .await;
+    // The limits are those of the bundles, and not of their longer form in JSON.
+    let lines = "\n".repeat(2 << 20);
+    let request = json!({"rules": COUNTING, "source_map": lines, "page": lines});
+    backend.ok("PublishGame", request).await;
 }
 
 #[tokio::test]
