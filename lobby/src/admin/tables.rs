@@ -36,10 +36,21 @@ fn statuses(asked: i32, allowed: &[TableStatus]) -> Result<Vec<TableStatus>, Ref
     match TableStatus::try_from(asked) {
         Ok(Unspecified) => Ok(allowed.to_vec()),
         Ok(status) if allowed.contains(&status) => Ok(vec![status]),
-        _ => Err(Refusal::invalid(
-            "status",
-            format_args!("must be one of {allowed:?}"),
-        )),
+        _ => {
+            let names = Vec::from_iter(allowed.iter().map(TableStatus::as_str_name));
+            let problem = format_args!("must be one of {}", names.join(", "));
+            Err(Refusal::invalid("status", problem))
+        }
+    }
+}
+
+/// OpenTable has no `slot_count`: the number of its seats takes that place.
+fn blame_seats(refusal: Refusal) -> Refusal {
+    match refusal.message.strip_prefix("slot_count ") {
+        Some(problem) => {
+            Refusal::invalid("seats", format_args!("are refused: their number {problem}"))
+        }
+        None => refusal,
     }
 }
 
@@ -85,18 +96,20 @@ impl Operations {
         {
             return Ok(OpenTableResponse { table });
         }
-        let mut new = tables.new_table(CreateTableRequest {
-            game: request.game,
-            table_name: request.table_name,
-            slot_count: request.seats.len() as u32,
-            options_json: request.options_json,
-            turn_time: request.turn_time,
-            pace: request.pace,
-            private: request.private,
-            clock: request.clock,
-            on_timeout: request.on_timeout,
-            ..CreateTableRequest::default()
-        })?;
+        let mut new = tables
+            .new_table(CreateTableRequest {
+                game: request.game,
+                table_name: request.table_name,
+                slot_count: request.seats.len() as u32,
+                options_json: request.options_json,
+                turn_time: request.turn_time,
+                pace: request.pace,
+                private: request.private,
+                clock: request.clock,
+                on_timeout: request.on_timeout,
+                ..CreateTableRequest::default()
+            })
+            .map_err(blame_seats)?;
         self.seat(&mut new, request.seats).await?;
         let mut table_id = TableId::from_random(rand::random());
         if !external_id.is_empty() {
@@ -105,7 +118,8 @@ impl Operations {
         let entry = Entry::new("OpenTable").table(table_id).detail(&new.game);
         let table = self
             .audited(actor, entry, tables.open(table_id, new))
-            .await?;
+            .await
+            .map_err(blame_seats)?;
         Ok(OpenTableResponse { table: Some(table) })
     }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod boundaries;
 mod erasure;
 mod moderation;
 mod players;

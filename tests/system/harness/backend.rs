@@ -1,5 +1,6 @@
 //! A studio's backend, which calls the AdminService in JSON. Nothing here retries.
 
+use http::StatusCode;
 use serde_json::{Value, json};
 
 use super::{Database, Player, Process, croupier};
@@ -54,8 +55,8 @@ impl Backend {
         }
     }
 
-    /// A method is the AdminService's, unless it has its service before it. Fails with the reason.
-    pub async fn call(&self, method: &str, request: impl ToString) -> Result<Value, String> {
+    /// A method is the AdminService's, unless it has its service before it.
+    pub async fn post(&self, method: &str, request: impl ToString) -> (StatusCode, Value) {
         let service = if method.contains('/') {
             ""
         } else {
@@ -71,7 +72,12 @@ impl Backend {
             .header("content-type", "application/json")
             .body(request.to_string());
         let answer = post.send().await.unwrap();
-        let (status, body) = (answer.status(), super::json(&answer.text().await.unwrap()));
+        (answer.status(), super::json(&answer.text().await.unwrap()))
+    }
+
+    /// Fails with the reason.
+    pub async fn call(&self, method: &str, request: impl ToString) -> Result<Value, String> {
+        let (status, body) = self.post(method, request).await;
         match body["details"][0]["debug"]["reason"].as_str() {
             _ if status.is_success() => Ok(body),
             Some(reason) => Err(reason.to_owned()),
