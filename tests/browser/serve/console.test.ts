@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type TestContext, test } from "node:test";
 import { Refusal } from "@croupier/client";
+import { connectAdmin } from "@croupier/client/admin";
 import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { Server } from "../../../clients/web/tools/server.ts";
@@ -162,6 +163,40 @@ test("staff read a faulty table's error, and send a webhook again", async (t) =>
   await button(page, "Retry").click();
   await row(page, "table.aborted").getByText("Delivered").waitFor();
   assert.deepEqual(ids, [ids[0], ids[0]]);
+});
+
+test("staff see a game's versions, and only a key that may publish goes back to one", async (t) => {
+  const site = await Site.open(t);
+  const key = issueKey(site);
+  const admin = connectAdmin({ url: site.server.url, key: key.trim() });
+  const rules = await readFile(new URL("../../system/published/counting.js", import.meta.url), "utf8");
+  for (const step of [1, 2]) await admin.publishGame({ rules: rules.replace("STEP = 1", `STEP = ${step}`) });
+
+  const reader = await enter(t, site, issueKey(site, "--scope", "read,write"));
+  await section(reader, "Games");
+  await row(reader, "Version 2").getByText("Current").waitFor();
+  assert.equal(await button(reader, "Make current").count(), 0);
+
+  const page = await enter(t, site, key);
+  await section(page, "Games");
+  await audit(page, button(page, "Make current"));
+  await button(page, "Make current").click();
+  await button(dialog(page), "Make current").click();
+  await button(row(page, "Version 2"), "Make current").waitFor();
+  const { versions } = await admin.listGameVersions({});
+  assert.equal(versions.find(({ current }) => current)?.number, 1);
+});
+
+test("the key outlasts a reload, but is not left for the code of games on the players' page", async (t) => {
+  const site = await Site.open(t);
+  const page = await site.visit("console");
+  await page.getByLabel("Service key").fill(issueKey(site));
+  await button(page, "Sign in").click();
+  await button(page, "Sign out").waitFor();
+  await page.reload();
+  await button(page, "Sign out").waitFor();
+  await page.goto("/");
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(sessionStorage)), /crs_/);
 });
 
 test("a key that may only read is offered no change, and is signed out once it is revoked", async (t) => {

@@ -14,6 +14,7 @@ import { HomeName, Problem } from "../ui/loading.tsx";
 import { AuditLog } from "./audit.tsx";
 import { Deliveries } from "./deliveries.tsx";
 import { Faults } from "./faults.tsx";
+import { Games } from "./games.tsx";
 import { Keys } from "./keys.tsx";
 import { Overview } from "./overview.tsx";
 import { PlayerScreen } from "./player.tsx";
@@ -29,6 +30,7 @@ const SECTIONS: Record<string, [title: string, Screen: () => VNode]> = {
   players: ["Players", Players],
   reports: ["Reports", Reports],
   faults: ["Faults", Faults],
+  games: ["Games", Games],
   webhooks: ["Webhooks", Deliveries],
   keys: ["Keys", Keys],
   audit: ["Audit log", AuditLog],

@@ -2,11 +2,10 @@ import { Refusal } from "@croupier/client";
 import { type Admin, connectAdmin, type GetOverviewResponse, Scope } from "@croupier/client/admin";
 import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
+import { STORED_KEY } from "../stored-key.ts";
 import { Form } from "../ui/action.tsx";
 import { Field } from "../ui/fields.tsx";
 
-/** In `sessionStorage`, so the key goes when its tab closes, and no other tab reads it. */
-const STORED_KEY = "croupier-service-key";
 const POLL_MS = 2000;
 export const SAMPLES_KEPT = 150;
 

@@ -1,5 +1,6 @@
 import type { Croupier, Game, TableInfo } from "@croupier/client";
 import { signal } from "@preact/signals";
+import { STORED_KEY } from "../stored-key.ts";
 import type { GamePage } from "../table/scene.ts";
 import { backgammon } from "./backgammon/page.tsx";
 import { chess } from "./chess/page.tsx";
@@ -25,6 +26,8 @@ let runsBroughtPages = false;
 
 /** Without this call no game's own code is loaded. The console leaves it out, since it holds a service key. */
 export function runBroughtPages(): void {
+  // The console may have run in this tab, on the same origin.
+  sessionStorage.removeItem(STORED_KEY);
   runsBroughtPages = true;
 }
 
