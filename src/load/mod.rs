@@ -44,10 +44,11 @@ pub async fn run(options: Options) -> Result<()> {
 
     let start = Instant::now();
     let end = start + Duration::from_secs(options.seconds);
-    let every = |period| interval_at(start + period, period);
-    let mut progress = (every(Duration::from_secs(1)), Meter::new(&tally));
+    let second = Duration::from_secs(1);
+    let mut progress = (interval_at(start + second, second), Meter::new(&tally));
     let period = options.report_every.unwrap_or(end - start);
-    let mut parts = (every(period), Meter::new(&tally));
+    let first = options.first_report.unwrap_or(period);
+    let mut parts = (interval_at(start + first, period), Meter::new(&tally));
     let on_terminal = stderr().is_terminal();
     let clear_line = if on_terminal { "\r\x1b[K" } else { "" };
     loop {
@@ -84,7 +85,7 @@ async fn seat_all(
     tally: &Arc<Tally>,
     tasks: &mut JoinSet<()>,
 ) -> Result<Vec<(Arc<Table>, i64)>> {
-    let transport = options.transport()?;
+    let style = options.style()?;
     let servers = options.servers(tally)?;
     let lister = servers[0].clone().patience(Duration::from_secs(2));
     let games = lister.anonymous().list_games(v1::ListGamesRequest {}).await;
@@ -94,11 +95,14 @@ async fn seat_all(
 
     let sign_in = |number: usize| {
         let server = servers[number % servers.len()].clone();
-        async move { server.guest(&format!("Load {}", number + 1)).await }
+        async move {
+            let guest = server.guest(&format!("Load {}", number + 1)).await;
+            guest.inspect(|guest| style.after_calls(guest))
+        }
     };
     let guests = stream::iter(0..options.player_count(slots)?).map(sign_in);
     let guests: Vec<_> = guests.buffered(SIGN_INS_AT_ONCE).try_collect().await?;
-    let start = |client| Player::start(client, transport, tally.clone(), tasks);
+    let start = |client| Player::start(client, style, tally.clone(), tasks);
     let players: Vec<_> = guests.into_iter().map(start).collect();
 
     let request = Arc::new(request);
@@ -114,9 +118,13 @@ async fn seat_all(
     });
     let tables: Vec<_> = tables.collect();
     let fill = |table: Arc<Table>| async move { table.fill().await.map(|id| (table, id)) };
-    let seated = stream::iter(tables)
-        .map(fill)
-        .buffer_unordered(TABLES_FILLED_AT_ONCE);
+    // Where each call opens a connection, tables are filled no faster than players sign in.
+    let at_once = if style.calls_rarely {
+        SIGN_INS_AT_ONCE
+    } else {
+        TABLES_FILLED_AT_ONCE
+    };
+    let seated = stream::iter(tables).map(fill).buffer_unordered(at_once);
     let seated = seated.try_collect().await?;
     // A server that was still starting has cost the measurement nothing.
     tally.forget_errors();

@@ -2,7 +2,7 @@ use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
-use croupier_client::{Protocol, Server, v1};
+use croupier_client::{Client, Protocol, Server, v1};
 
 use super::tally::Tally;
 
@@ -18,6 +18,33 @@ pub enum Transport {
     Web,
     /// One WebSocket a player, with protobuf
     Websocket,
+}
+
+/// How every player of a run plays.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub transport: Transport,
+    pub views: bool,
+    /// Each player has a WebSocket and one table, so calls are rare.
+    pub calls_rarely: bool,
+}
+
+impl Style {
+    pub fn cursor(self, table_id: i64) -> v1::Cursor {
+        v1::Cursor {
+            table_id,
+            views: self.views,
+            ..Default::default()
+        }
+    }
+
+    /// Real players arrive over time. A load's arrive together, and would otherwise all hold a
+    /// second connection at once.
+    pub fn after_calls(self, client: &Client) {
+        if self.calls_rarely {
+            client.close_idle_connections();
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -48,6 +75,9 @@ pub struct Options {
     /// Let this many bots play all the tables, each on one Play stream [default: a player a slot]
     #[arg(long, env = "CROUPIER_CONNECTIONS")]
     connections: Option<u16>,
+    /// Be thin clients, which get their view with each change, as they always do on grpc-web
+    #[arg(long, env = "CROUPIER_VIEWS")]
+    views: bool,
     /// Slots at a table [default: the fewest that the game allows]
     #[arg(long, env = "CROUPIER_SLOTS")]
     slots: Option<u32>,
@@ -63,13 +93,25 @@ pub struct Options {
     /// Also report on each part of the run of this length, such as 10s
     #[arg(long, env = "CROUPIER_REPORT_EVERY", value_parser = parse_duration)]
     pub(super) report_every: Option<Duration>,
+    /// Make the first part this long, as for a warm-up [default: as long as the others]
+    #[arg(long, env = "CROUPIER_FIRST_REPORT", requires = "report_every", value_parser = parse_duration)]
+    pub(super) first_report: Option<Duration>,
     /// Print each report as one line of JSON
     #[arg(long, env = "CROUPIER_JSON")]
     pub(super) json: bool,
 }
 
 impl Options {
-    pub(super) fn transport(&self) -> Result<Transport> {
+    pub(super) fn style(&self) -> Result<Style> {
+        let transport = self.transport()?;
+        Ok(Style {
+            transport,
+            views: self.views,
+            calls_rarely: transport == Transport::Websocket && self.connections.is_none(),
+        })
+    }
+
+    fn transport(&self) -> Result<Transport> {
         match (self.transport, self.connections) {
             (None, Some(_)) => Ok(Transport::Stream),
             (Some(Transport::Unary | Transport::Web), Some(_)) => {

@@ -1,6 +1,6 @@
 use std::{collections::HashMap, sync::Arc};
 
-use croupier_client::{Client, Feed, Notice, Result, TableMessage, from_start, v1};
+use croupier_client::{Client, Feed, Notice, Result, TableMessage, v1};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{
     sync::mpsc,
@@ -8,36 +8,50 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{options::Transport, table::Seat, tally::Tally};
+use super::{
+    options::{Style, Transport},
+    table::Seat,
+    tally::Tally,
+};
 
 /// A task that plays each seat that it is given.
 #[derive(Clone)]
 pub struct Player {
     pub client: Client,
+    pub style: Style,
     seats: mpsc::UnboundedSender<Seat>,
 }
 
 type Seats = mpsc::UnboundedReceiver<Seat>;
 
 impl Player {
-    pub fn start(
-        client: Client,
-        transport: Transport,
-        tally: Arc<Tally>,
-        tasks: &mut JoinSet<()>,
-    ) -> Self {
+    pub fn start(client: Client, style: Style, tally: Arc<Tally>, tasks: &mut JoinSet<()>) -> Self {
         let (seats, given) = mpsc::unbounded_channel();
         let own = client.clone();
-        match transport {
+        match style.transport {
             Transport::Stream | Transport::Websocket => {
-                tasks.spawn(play_on_stream(own, given, tally))
+                tasks.spawn(play_on_stream(own, style, given, tally))
             }
-            Transport::Unary => {
-                tasks.spawn(play_by_calls(own, given, tally, Client::follow_events))
-            }
-            Transport::Web => tasks.spawn(play_by_calls(own, given, tally, Client::follow_updates)),
+            Transport::Unary => tasks.spawn(play_by_calls(
+                own,
+                style,
+                given,
+                tally,
+                Client::follow_events,
+            )),
+            Transport::Web => tasks.spawn(play_by_calls(
+                own,
+                style,
+                given,
+                tally,
+                Client::follow_updates,
+            )),
         };
-        Self { client, seats }
+        Self {
+            client,
+            style,
+            seats,
+        }
     }
 
     pub fn give(&self, seat: Seat) {
@@ -60,12 +74,13 @@ async fn think(
 
 async fn play_by_calls<M: TableMessage>(
     client: Client,
+    style: Style,
     mut seats: Seats,
     tally: Arc<Tally>,
     follow: fn(&Client, [v1::Cursor; 1]) -> Feed<M>,
 ) {
     while let Some(seat) = seats.recv().await {
-        let mut feed = follow(&client, [from_start(seat.table_id)]);
+        let mut feed = follow(&client, [style.cursor(seat.table_id)]);
         let mut answered = 0;
         while let Some(message) = tally.check(feed.next().await).flatten() {
             if let Some(refusal) = message.refusal() {
@@ -98,7 +113,7 @@ async fn answer(client: &Client, seat: &Seat, decision: v1::GameDecision) -> Res
     made.map(drop)
 }
 
-async fn play_on_stream(client: Client, mut given: Seats, tally: Arc<Tally>) {
+async fn play_on_stream(client: Client, style: Style, mut given: Seats, tally: Arc<Tally>) {
     let mut play = client.play();
     let mut seats = HashMap::<i64, Seat>::new();
     // By table and decision: a move's result can come after its table's end.
@@ -118,7 +133,7 @@ async fn play_on_stream(client: Client, mut given: Seats, tally: Arc<Tally>) {
                 continue;
             }
             Some(seat) = given.recv() => {
-                play.follow(from_start(seat.table_id));
+                play.follow(style.cursor(seat.table_id));
                 seats.insert(seat.table_id, seat);
                 continue;
             }

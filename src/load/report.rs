@@ -9,9 +9,10 @@ pub struct Report {
     /// Acknowledged.
     moves: u64,
     moves_per_s: f64,
-    /// From sending a move until the next player sees it.
+    /// From when a move was sent, or with a rate was due, until the next player sees it.
     p50_ms: f64,
     p99_ms: f64,
+    max_ms: f64,
     /// Failed attempts, retried ones included, and turns that ran out of time.
     errors: u64,
     games: u64,
@@ -52,6 +53,7 @@ impl<'a> Meter<'a> {
             moves_per_s: (moves as f64 / seconds * 10.0).round() / 10.0,
             p50_ms: latency.value_at_quantile(0.5) as f64 / 1e3,
             p99_ms: latency.value_at_quantile(0.99) as f64 / 1e3,
+            max_ms: latency.value_at_quantile(1.0) as f64 / 1e3,
             errors: now.errors - before.errors,
             games: now.games - before.games,
             told_per_event: (told as f64 / events.max(1) as f64 * 100.0).round() / 100.0,
@@ -69,8 +71,8 @@ impl Report {
 
     pub fn brief(&self) -> String {
         format!(
-            "{:.0} moves/s, p50 {:.2} ms, p99 {:.2} ms, {} errors",
-            self.moves_per_s, self.p50_ms, self.p99_ms, self.errors
+            "{:.0} moves/s, p50 {:.2} ms, p99 {:.2} ms, max {:.2} ms, {} errors",
+            self.moves_per_s, self.p50_ms, self.p99_ms, self.max_ms, self.errors
         )
     }
 

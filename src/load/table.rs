@@ -9,6 +9,9 @@ use tokio::{
 
 use super::{player::Player, tally::Tally};
 
+/// A timer can ring this late on an idle machine, which is no delay of the server's.
+const TIMER_SLACK: Duration = Duration::from_millis(2);
+
 /// The same players, playing one game after another.
 pub struct Table {
     request: Arc<v1::CreateTableRequest>,
@@ -25,8 +28,10 @@ struct Progress {
     /// How far the best informed player has got in this game.
     next_index: u64,
     last_due: Option<Instant>,
-    /// When the move that the next player has yet to see was sent.
-    sent_at: Option<Instant>,
+    /// The open decision's move is timed from this moment, if it is sent later.
+    late_after: Option<Instant>,
+    /// When the timing began of the move that the next player has yet to see.
+    timed_from: Option<Instant>,
 }
 
 /// A player's part in one game. The next game starts when all have dropped theirs.
@@ -62,6 +67,7 @@ impl Table {
             .table_id;
         for player in &self.players {
             player.client.join_table(table_id, "").await?;
+            player.style.after_calls(&player.client);
         }
         Ok(table_id)
     }
@@ -107,29 +113,31 @@ impl Table {
     /// Notes that a player has seen a new decision. Says when to answer it, if not at once.
     pub fn offered(&self, decision: &v1::GameDecision) -> Option<Instant> {
         let (mut progress, now) = (self.progress.lock(), Instant::now());
-        let sent_at = progress.sent_at.take();
+        let timed_from = progress.timed_from.take();
         if !self.counts(&decision.prompt.as_ref()?.r#move) {
             return None;
         }
-        if let Some(sent_at) = sent_at {
-            self.tally.latency(now - sent_at);
+        if let Some(timed_from) = timed_from {
+            self.tally.latency(now - timed_from);
         }
         if self.move_interval.is_zero() {
             return None;
         }
-        // Counting from the last move's due time keeps the rate, whatever the latency.
+        // The schedule ignores the server, so that a stall counts against every move that it delays.
         let due = match progress.last_due {
             Some(last) => last + self.move_interval.mul_f64(rand::random_range(0.5..1.5)),
             None => now + self.move_interval.mul_f64(rand::random()),
         };
-        progress.last_due = Some(due.max(now));
+        progress.last_due = Some(due);
+        progress.late_after = Some(if due > now { due + TIMER_SLACK } else { due });
         (due > now).then_some(due)
     }
 
     /// False once the run is over, when the move must not be sent.
     pub fn sending(&self, turn: &v1::PlayerTurnRequest) -> bool {
         if self.counts(&turn.r#move) {
-            self.progress.lock().sent_at = Some(Instant::now());
+            let (mut progress, now) = (self.progress.lock(), Instant::now());
+            progress.timed_from = Some(progress.late_after.map_or(now, |late| late.min(now)));
         }
         self.tally.start_move()
     }

@@ -21,7 +21,7 @@ async fn load(server: &Process, flags: &str) -> Value {
     let printed = String::from_utf8(output.stdout).unwrap();
     let report = json(printed.lines().last().unwrap());
     assert_eq!(report["errors"], 0, "{flags}: {complaints}");
-    for figure in ["moves", "moves_per_s", "p50_ms", "p99_ms"] {
+    for figure in ["moves", "moves_per_s", "p50_ms", "p99_ms", "max_ms"] {
         assert!(report[figure].as_f64() > Some(0.0), "{flags}: {report}");
     }
     report
@@ -39,6 +39,7 @@ async fn moves_are_the_cards_that_the_server_has_stored() {
         "--transport unary",
         "--transport stream",
         "--transport web",
+        "--transport websocket --views",
         "--connections 4",
     ] {
         let server = serve(&Database::sqlite()).start().await;
@@ -88,6 +89,17 @@ async fn a_rate_holds_the_players_back() {
     let report = load(&server, "--tables 2 --seconds 3 --rate 10").await;
     // The wait before a move is at least half of the mean.
     assert!(report["moves"].as_u64() <= Some(2 * 30 + 2), "{report}");
+}
+
+#[tokio::test]
+async fn a_move_is_timed_from_when_it_was_due() {
+    let server = serve(&Database::sqlite()).start().await;
+    // No server keeps this rate, so each move of the one long game is later than the last.
+    let flags = r#"--tables 1 --seconds 3 --rate 1000000 --options {"target_score":500}"#;
+    let report = load(&server, flags).await;
+    let between_moves_ms = 1000.0 / report["moves_per_s"].as_f64().unwrap();
+    let p50_ms = report["p50_ms"].as_f64().unwrap();
+    assert!(p50_ms > 3.0 * between_moves_ms, "{report}");
 }
 
 #[tokio::test]

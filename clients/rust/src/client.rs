@@ -53,6 +53,11 @@ impl Client {
         self.player_id
     }
 
+    /// Closes the connections that carry nothing. The next call opens a new one.
+    pub fn close_idle_connections(&self) {
+        self.transport.drop_connections();
+    }
+
     /// The generated client with the ticket attached. It neither retries nor fails over.
     pub fn lobby(&self) -> LobbyServiceClient<Transport> {
         LobbyServiceClient::new(self.transport.clone())

@@ -102,6 +102,10 @@ impl Transport {
         &self.server.lobbies[self.route_number() % self.server.lobbies.len()]
     }
 
+    pub(crate) fn drop_connections(&self) {
+        self.route.lock().connections = Connections::new(&self.server);
+    }
+
     /// Leaves the route on which `error` happened, unless another call has done so already.
     pub(crate) fn fail_over(&self, route_number: usize, error: &Error) {
         // A refusal proves the connection sound, and a new one would add to a busy lobby's load.

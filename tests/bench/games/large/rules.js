@@ -1,5 +1,6 @@
-// A game with a state of 50 KB, of which each move changes a little: two players claim cells of a large map.
-const CELLS = 1000;
+// A game with a state of 64 KB, of which each move changes a little: two players claim cells of a large map.
+const CELLS = 1340;
+const MOVES = 600;
 
 export default {
   name: "large",
@@ -22,11 +23,11 @@ export default {
       awaits: (state) => state.turn,
       moves: {
         claim: {
-          build: ({ moves }, ask) => ask.number("cell", 10 * moves, 10 * moves + 9),
+          build: ({ moves }, ask) => ask.number("cell", 2 * moves, 2 * moves + 1),
           apply(state, slot, cell) {
             state.cells[cell].owner = slot;
             state.turn = 1 - slot;
-            if (++state.moves === 50) return "finished";
+            if (++state.moves === MOVES) return "finished";
           },
         },
       },
