@@ -25,6 +25,10 @@ type Events = {
   sailed: { word: string; place: Place };
 };
 
+const CHART_SIZE = 16;
+const HARBOURS_EACH = 5;
+const WRECKED_SCORE = -99;
+
 /** Slots 0 and 1 are the keepers, 2 and 3 the helms, and any others the hands. */
 const crewOf = (slot: Slot): number => slot % 2;
 const isKeeper = (slot: Slot | null): boolean => slot !== null && slot < 2;
@@ -53,8 +57,10 @@ function sail(state: State, slot: Slot, word: string, cx: Context<Events>): Next
   cx.emit(slot, "sailed", { word, place });
   if (place === "reef") state.wrecked = crew;
   if (place === "reef" || harboursLeft(state, 0) === 0 || harboursLeft(state, 1) === 0) return "finished";
+  if (place !== crew || !signal) return endTurn(state);
+  signal.guesses += 1;
   // A crew may try one word more than was signalled, for an earlier signal's sake.
-  if (place !== crew || !signal || ++signal.guesses > signal.count) return endTurn(state);
+  if (signal.guesses > signal.count) return endTurn(state);
 }
 
 export default defineGame<State, View, Events>({
@@ -64,12 +70,13 @@ export default defineGame<State, View, Events>({
   start({ slots, random }) {
     const crew = random.int(0, 1) as 0 | 1;
     // The crew that begins has one harbour more.
-    const places = [crew, "reef" as const, ...Array<Place>(4).fill("sea"), ...Array<Place>(5).fill(0)];
+    const harbours = [crew, ...Array<Place>(HARBOURS_EACH).fill(0), ...Array<Place>(HARBOURS_EACH).fill(1)];
+    const sea = Array<Place>(CHART_SIZE - harbours.length - 1).fill("sea");
     return {
       slots,
-      words: random.shuffle(WORDS).slice(0, 16),
-      places: random.shuffle([...places, ...Array<Place>(5).fill(1)]),
-      reached: Array<boolean>(16).fill(false),
+      words: random.shuffle(WORDS).slice(0, CHART_SIZE),
+      places: random.shuffle<Place>([...harbours, ...sea, "reef"]),
+      reached: Array<boolean>(CHART_SIZE).fill(false),
       crew,
       signal: null,
       wrecked: null,
@@ -79,7 +86,8 @@ export default defineGame<State, View, Events>({
     ...state,
     places: state.places.map((place, at) => (isKeeper(viewer) || state.reached[at] ? place : null)),
   }),
-  score: (state, slot) => (state.wrecked === crewOf(slot) ? -99 : -harboursLeft(state, crewOf(slot))),
+  score: (state, slot) =>
+    state.wrecked === crewOf(slot) ? WRECKED_SCORE : -harboursLeft(state, crewOf(slot)),
   stages: (move) => ({
     signalling: {
       next: ["sailing"],

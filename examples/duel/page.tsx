@@ -4,7 +4,7 @@ import { definePage, type Scene } from "@croupier/rules/page";
 import { render, type VNode } from "preact";
 import art from "./art.svg";
 import { type Card, faceOf } from "./cards.ts";
-import type { Events, View } from "./rules.ts";
+import { type Events, playable, type View } from "./view.ts";
 
 function effectOf(card: Card): string {
   const { power, damage, healing } = faceOf(card);
@@ -32,7 +32,7 @@ function Board({ view, seat, stage, info, command, builder }: Scene<View, Events
   const moveFor = (card: Card): (() => void) | undefined =>
     card === "ward"
       ? moveIf(Boolean(command) && stage === "warding", "ward")
-      : moveIf(mayMove && faceOf(card).cost <= view.mana, "play", card);
+      : moveIf(mayMove && playable(view).includes(card), "play", card);
 
   function side(slot: number): VNode {
     const { life, creatures, handSize, deckSize } = view.sides[slot];

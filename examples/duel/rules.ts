@@ -1,48 +1,17 @@
 // A duel of two decks. Each turn brings a card and one more mana. Creatures strike, and spells can be warded off.
 import { type Context, defineGame, move, type Next, type Slot, type Stage } from "@croupier/rules";
 import { ALL_CARDS, type Card, checkDeck, DECK_SIZE, faceOf } from "./cards.ts";
+import { type Events, playable, ready, type Side, type State, type View, viewOf } from "./view.ts";
 
 const MAX_MANA = 6;
+const OPENING_HAND = 3;
+const EMPTY_DECK_DAMAGE = 3;
 
-interface Side {
-  life: number;
-  hand: Card[];
-  deck: Card[];
-  creatures: { card: Card; isReady: boolean }[];
-}
-
-interface State {
-  sides: Side[];
-  turn: Slot;
-  /** How many turns have begun. */
-  turns: number;
-  mana: number;
-  /** The spell that waits to see whether it is warded off. */
-  spell: Card | null;
-}
-
-export interface View extends Omit<State, "sides"> {
-  sides: (Omit<Side, "hand" | "deck"> & { handSize: number; deckSize: number })[];
-  hand: Card[];
-  /** The viewer's own, sorted: its order is a secret to them too. */
-  deck: Card[];
-}
-
-export type Events = {
-  drew: { card: Card };
-  /** Drawing from an empty deck costs life. */
-  tired: { damage: number };
-  played: { card: Card };
-  struck: { card: Card; damage: number };
-  warded: { spell: Card };
-};
-
-const affordable = ({ hand, mana }: View): Card[] =>
-  ALL_CARDS.filter((card) => hand.includes(card) && card !== "ward" && faceOf(card).cost <= mana);
-const ready = (view: View): number[] =>
-  view.sides[view.turn].creatures.flatMap(({ isReady }, at) => (isReady ? [at] : []));
 const isOver = (state: State): boolean => state.sides.some(({ life }) => life <= 0);
-const discard = ({ hand }: Side, card: Card): unknown => hand.splice(hand.indexOf(card), 1);
+
+function discard({ hand }: Side, card: Card): void {
+  hand.splice(hand.indexOf(card), 1);
+}
 
 function draw(state: State, slot: Slot, cx: Context<Events>): void {
   const side = state.sides[slot];
@@ -51,14 +20,15 @@ function draw(state: State, slot: Slot, cx: Context<Events>): void {
     side.hand.push(card);
     cx.emitSecret(slot, "drew", { card });
   } else {
-    side.life -= 3;
-    cx.emit(slot, "tired", { damage: 3 });
+    side.life -= EMPTY_DECK_DAMAGE;
+    cx.emit(slot, "tired", { damage: EMPTY_DECK_DAMAGE });
   }
 }
 
 function beginTurn(state: State, cx: Context<Events>): Next {
   state.turn = 1 - state.turn;
-  state.mana = Math.min(MAX_MANA, Math.ceil(++state.turns / 2));
+  state.turns += 1;
+  state.mana = Math.min(MAX_MANA, Math.ceil(state.turns / 2));
   for (const creature of state.sides[state.turn].creatures) creature.isReady = true;
   draw(state, state.turn, cx);
   return isOver(state) ? "finished" : "playing";
@@ -67,7 +37,7 @@ function beginTurn(state: State, cx: Context<Events>): Next {
 const dealing: Stage<State, View, Events> = {
   next: ["playing", "finished"],
   enter(state, cx) {
-    for (const slot of [0, 1, 0, 1, 0, 1]) draw(state, slot, cx);
+    for (let dealt = 0; dealt < 2 * OPENING_HAND; dealt++) draw(state, dealt % 2, cx);
     return beginTurn(state, cx);
   },
   awaits: () => "pause",
@@ -78,15 +48,17 @@ const playing: Stage<State, View, Events> = {
   awaits: (state) => state.turn,
   moves: {
     play: move({
-      when: (view) => affordable(view).length > 0,
-      build: (view, ask) => ask.pick("card", affordable(view), { label: (card) => faceOf(card).title }),
+      when: (view) => playable(view).length > 0,
+      build: (view, ask) => ask.pick("card", playable(view), { label: (card) => faceOf(card).title }),
       apply(state, slot, card, cx) {
         cx.emit(slot, "played", { card });
         discard(state.sides[slot], card);
         state.mana -= faceOf(card).cost;
-        if (faceOf(card).power) state.sides[slot].creatures.push({ card, isReady: false });
-        else state.spell = card;
-        if (state.spell) return "warding";
+        if (!faceOf(card).power) {
+          state.spell = card;
+          return "warding";
+        }
+        state.sides[slot].creatures.push({ card, isReady: false });
       },
       rate: (_view, _slot, card) => faceOf(card).cost,
     }),
@@ -129,6 +101,7 @@ const warding: Stage<State, View, Events> = {
         state.spell = null;
         return "playing";
       },
+      // A bot reacts only for a rating above 0, so it saves its ward for a big spell.
       rate: (view) => (faceOf(view.spell as Card).damage ?? 0) - 2,
     }),
   },
@@ -159,15 +132,9 @@ export default defineGame({
     mana: 0,
     spell: null,
   }),
-  view: (state, viewer): View => ({
-    ...state,
-    sides: state.sides.map(({ life, hand, deck, creatures }) => {
-      return { life, creatures, handSize: hand.length, deckSize: deck.length };
-    }),
-    hand: viewer === null ? [] : state.sides[viewer].hand,
-    deck: viewer === null ? [] : state.sides[viewer].deck.toSorted(),
-  }),
+  view: viewOf,
   score: (state, slot) => state.sides[slot].life,
+  // The strong bot, undo and the kit all use this guess at the hidden cards.
   sample({ hand, deck, sides, ...shown }, slot, random) {
     const any = (count: number): Card[] => Array.from({ length: count }, () => random.pick(ALL_CARDS));
     const sampled = sides.map(({ life, creatures, handSize, deckSize }, at) => {

@@ -67,6 +67,10 @@ test("in the word game a keeper signals in any script, and a hand calls out of t
   );
 });
 
+test("the word game passes its own tests", async () => {
+  assert.match(await croupier(example("beacons"), "test"), /pass 2/);
+});
+
 test("the duel passes its own tests, which let a reaction go and take a move back", async () => {
   assert.match(await croupier(example("duel"), "test"), /pass 2/);
 });
