@@ -15,7 +15,9 @@ const MEMBERS = {
   kit: "options:object playouts:number setups:object vary:function showsSetups:boolean allowCycles:boolean",
 };
 
-export default function define({ misuse }, game) {
+export default function define({ misuse, endLoading }, game) {
+  endLoading();
+
   function checkMembers(object, kind, name) {
     if (typeof object !== "object" || !object) misuse(`${name} must be an object`);
     const members = new Map(MEMBERS[kind].split(/\s+/).map((member) => member.split(":")));

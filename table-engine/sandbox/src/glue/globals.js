@@ -17,7 +17,9 @@ export default function prepare(services) {
   globalThis.Date = function () {
     noClock();
   };
-  Date.now = noClock;
+  // Some read it as they load, as lodash does, and are content with a clock that stands still.
+  let isLoading = true;
+  Date.now = () => (isLoading ? 0 : noClock());
   Math.random = services.fraction;
 
   const random = {
@@ -30,6 +32,9 @@ export default function prepare(services) {
   const { announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo } = services;
   return {
     misuse,
+    endLoading() {
+      isLoading = false;
+    },
     random,
     ask: { slot: 0, pick, several, number, text, amounts, player },
     cx: { random, announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo },

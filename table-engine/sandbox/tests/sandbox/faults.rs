@@ -90,6 +90,14 @@ fn each_runaway_ends_as_a_fault_with_its_line() {
 }
 
 #[test]
+fn a_package_may_read_the_clock_only_while_it_loads() {
+    let top = "const now = Date.now, start = now();";
+    let mut table = Table::open(&*load(&solo(top, "state.start = start;")), 0);
+    assert_eq!(table.go(), r#"{"start":0}"#);
+    assert!(fault_of(&solo(top, "now();")).summary.contains("no clock"));
+}
+
+#[test]
 fn a_fault_spoils_no_other_table() {
     let rules = load(&solo(
         "",
