@@ -60,7 +60,7 @@ export interface Game<State, View, Events, Specs, Setup> {
   start(table: Table<Specs, NoInfer<Setup>>): State;
   /**
    * All that a slot may know, or with `null` a spectator. Questions and bots get nothing else.
-   * A property whose name begins with `_` is for them alone, and is not sent.
+   * A top-level property whose name begins with `_` is for them alone, and is not sent.
    */
   view(state: State, viewer: Slot | null): View;
   /** Ranks the slots by a whole number: higher is better. Also asked in mid-game. */

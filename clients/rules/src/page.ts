@@ -12,12 +12,27 @@ export type Happening<Events = AnyEvents> = {
   fresh: boolean;
 };
 
+/** One of a move's questions, as the server puts it. */
+export interface Question {
+  name: string;
+  /** The keys on offer. Empty for a number or a text. */
+  options: string[];
+  /** What to show for each of `options`. Empty if the rules give no labels. */
+  labels: string[];
+  /** How many of `options` to choose. */
+  count: number;
+  /** Set for `ask.number`. */
+  numbers?: { min: bigint; max: bigint };
+  /** Set for `ask.text`. */
+  text?: { minLength: number; maxLength: number };
+}
+
 /** The move that the viewer is making. */
 export interface Command {
   /** The keys so far, the verb first. */
   move: string[];
-  /** What is asked next. `options` are the keys on offer, and `count` is how many to choose. */
-  question: { name: string; options: string[]; count: number } | undefined;
+  /** What is asked next. Unset when the move is whole, and waits for `confirm`. */
+  question: Question | undefined;
   /** The options picked so far, of a question that takes several. */
   chosen: string[];
 }
