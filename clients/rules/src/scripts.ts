@@ -58,10 +58,15 @@ export const driveIfFree = (activity: string, script: Script): Script => ({
 /** The context of the table as a whole. */
 const GLOBAL = -1;
 
+/** Like `drive`, for an activity of another slot's, or with `null` of the table as a whole. */
+export const driveOn = (slot: Slot | null, activity: string, script: Script): Script => ({
+  drive: ["replace", slot ?? GLOBAL, activity, script],
+});
+
 /** A line from the script's own slot. */
 export const say = (text: string): Script => drive("say", { line: text });
 /** A line from no slot, as a tutor's. */
-export const narrate = (text: string): Script => ({ drive: ["replace", GLOBAL, "say", { line: text }] });
+export const narrate = (text: string): Script => driveOn(null, "say", { line: text });
 /** Shows to the player alone, until their next move or another hint. */
 export const hint = (text: string): Script =>
   drive("hint", race({ do: { hint: text } }, waitFor(command("*"))));
