@@ -12,6 +12,8 @@ pub mod clock;
 mod cluster;
 #[cfg(feature = "grpc")]
 mod codec;
+#[doc(hidden)]
+pub mod compression;
 mod encoded;
 mod events;
 #[doc(hidden)]

@@ -33,6 +33,11 @@ impl Engine {
         self.beat >= BEATS_TO_FIND
     }
 
+    /// Lobbies have found it, and were linked at its last beat.
+    pub fn is_linked(&self) -> bool {
+        self.linked_beats >= BEATS_TO_FIND && self.unlinked_beats == 0
+    }
+
     /// In a word, for operators.
     pub fn state(&self, all: &[Self]) -> &'static str {
         match self.leaving {
@@ -87,6 +92,15 @@ pub struct LeaseVersion {
     pub server_started: i64,
 }
 
+impl LeaseVersion {
+    fn from_row((epochs, server_started): (i64, i64)) -> Self {
+        Self {
+            epochs,
+            server_started,
+        }
+    }
+}
+
 /// Updates a row of `shards` that is leaving its owner.
 const NOTE_SERVICE: &str = "served_at = coalesce((SELECT served_at FROM engines \
     WHERE engine_id = shards.engine_id AND served_at > shards.served_at), served_at)";
@@ -103,6 +117,12 @@ impl Backend {
             Self::Postgres => "(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
             Self::Sqlite => "0",
         }
+    }
+
+    /// The columns of a [`LeaseVersion`].
+    fn lease_version(self) -> String {
+        let epochs = "(SELECT CAST(sum(epoch) AS BIGINT) FROM shards)";
+        format!("{epochs}, {}", self.server_started())
     }
 
     /// A condition that calls this function on the advisory lock of an engine's row. SQLite has none.
@@ -144,7 +164,8 @@ impl Store {
              linked_beats = linked_beats + $4, unlinked_beats = (unlinked_beats + 1) * (1 - $4), \
              session_server = CASE WHEN {holds_lock} THEN {server_started} ELSE 0 END \
              WHERE engine_id = $1 \
-             RETURNING (SELECT CAST(sum(epoch) AS BIGINT) FROM shards), {server_started}"
+             RETURNING {}",
+            self.backend.lease_version(),
         )));
         let update = update
             .bind(engine_id.0)
@@ -153,10 +174,21 @@ impl Store {
             .bind(i64::from(beat.is_linked))
             .bind(beat.served_at.unwrap_or(0));
         let mut rows = bounded(update.fetch_all(&self.writer())).await?;
-        Ok(rows.pop().map(|(epochs, server_started)| LeaseVersion {
-            epochs,
-            server_started,
-        }))
+        Ok(rows.pop().map(LeaseVersion::from_row))
+    }
+
+    /// Learns what a beat would, and writes nothing.
+    pub async fn lease_version(&self, engine_id: EngineId) -> Result<Option<LeaseVersion>> {
+        let (version, lock) = (
+            self.backend.lease_version(),
+            self.backend.engine_lock("pg_try_advisory_lock"),
+        );
+        // The lock is taken again, in case the session is a new one.
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT {version} FROM engines WHERE engine_id = $1 AND ({lock}) IS NOT NULL"
+        )));
+        let row = bounded(query.bind(engine_id.0).fetch_optional(&self.reader())).await?;
+        Ok(row.map(LeaseVersion::from_row))
     }
 
     /// Frees the engine's shards, unless it has beaten since `engine` was read.

@@ -70,6 +70,7 @@ async fn main() -> anyhow::Result<()> {
     };
     let protocol = match &**way {
         "websocket" => Protocol::WebSocket,
+        "compressed-websocket" => Protocol::CompressedWebSocket,
         "feed" => Protocol::GrpcWeb,
         _ => Protocol::Grpc,
     };

@@ -17,6 +17,7 @@ from programs import PATIENCE, ROOT, Failed, Json, binary, running, until
 CLIENTS = (
     "rust play",
     "rust websocket",
+    "rust compressed-websocket",
     "rust feed",
     "python play",
     "python feed",

@@ -144,12 +144,15 @@ impl World {
                 });
             }
             Event::Send(_) => {
+                let request = client.requests[0].clone();
+                // A move is told from its retry by its decision.
+                let is_move = matches!(request, Request::PlayerMove(_));
                 let call = Call {
                     call_id: 0,
                     table_id: party.table_id.0,
                     player_id: client.player_id,
-                    idempotency_key: client.player_id as u64,
-                    request: Some(client.requests[0].clone()),
+                    idempotency_key: if is_move { 0 } else { client.player_id as u64 },
+                    request: Some(request),
                 };
                 client.pending = Some(router.submit(call, self.now).unwrap());
             }

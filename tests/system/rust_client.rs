@@ -303,3 +303,39 @@ async fn a_random_turn_answers_a_question_for_text() {
     let turn = client.random_turn(table_id, decision).await.unwrap();
     client.player_turn(turn).await.unwrap();
 }
+
+#[tokio::test]
+async fn patches_give_the_same_views_as_whole_ones_also_after_a_cut() {
+    let scene = Scene::new().await;
+    let ann = scene.guest(Protocol::Grpc).await;
+    let table_id = sit_for_one_hand(&ann).await;
+    let mut feed = ann.follow_updates([v1::Cursor {
+        view_patches: true,
+        ..from_start(table_id)
+    }]);
+    let (mut answered, mut patched) = (0, 0);
+    while let Some(update) = soon("an update", feed.next()).await.unwrap() {
+        let open = update.game_decision.filter(|it| it.decision_id > answered);
+        let (Some(state), Some(decision)) = (update.game_state, open) else {
+            continue;
+        };
+        answered = decision.decision_id;
+        // While cards are passed, the bots still change the view.
+        if state.stage_id == "playing" {
+            let request = v1::GetTableRequest {
+                table_id,
+                ..Default::default()
+            };
+            let whole = ann.get_table(request).await.unwrap().game_state.unwrap();
+            assert_eq!(json(&state.view_json), json(&whole.view_json));
+            patched += usize::from(!state.view_patch_json.is_empty());
+        }
+        if answered == 5 {
+            scene.proxy.cut();
+        }
+        let turn = ann.random_turn(table_id, decision).await.unwrap();
+        ann.player_turn(turn).await.unwrap();
+    }
+    assert_eq!(answered, 14);
+    assert!(patched > 0);
+}

@@ -1,5 +1,7 @@
 """What is particular to this client. tests/clients has the scenarios that every client passes."""
 
+import json
+
 from conftest import Croupier
 from proxy import Proxy
 
@@ -63,3 +65,19 @@ def test_following_again_drops_what_was_on_its_way(croupier: Croupier) -> None:
         ann.say(table_id, "On its way")
         play.follow(table_id)
         assert next(n for n in play if isinstance(n, Events)).events[0].event_index == 0
+
+
+def test_patches_give_the_same_views_as_whole_ones(croupier: Croupier) -> None:
+    with Client(croupier.url).guest("Ann") as ann:
+        table_id, answered, patched = sit_for_one_hand(ann), 0, 0
+        for update in ann.follow_updates([Cursor(table_id=table_id, view_patches=True)]):
+            state, decision = update.game_state, update.game_decision
+            if decision.decision_id <= answered:
+                continue
+            answered = decision.decision_id
+            if state.stage_id == "playing":
+                whole = ann.get_table(table_id).game_state
+                assert json.loads(state.view_json) == json.loads(whole.view_json)
+                patched += bool(state.view_patch_json)
+            ann.player_turn(ann.random_turn(table_id, decision))
+    assert patched > 0

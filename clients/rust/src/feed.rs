@@ -7,6 +7,7 @@ use crate::{
     cursors::Cursors,
     stream::{Opened, Watched, ended_early},
     v1,
+    views::Views,
 };
 
 /// What the messages of both kinds of [`Feed`] have in common.
@@ -21,6 +22,8 @@ pub trait TableMessage: Sized + Send + 'static {
     fn refusal(&self) -> Option<Refusal>;
     /// The table is over, and this is its last message.
     fn has_ended(&self) -> bool;
+    #[doc(hidden)]
+    fn state_mut(&mut self) -> Option<&mut v1::GameState>;
     #[doc(hidden)]
     fn open(
         client: &Client,
@@ -52,22 +55,19 @@ macro_rules! table_message {
                 self.ended
             }
 
+            fn state_mut(&mut self) -> Option<&mut v1::GameState> {
+                self.game_state.as_mut()
+            }
+
             fn open(
                 client: &Client,
                 tables: Vec<v1::Cursor>,
                 mine: bool,
             ) -> BoxFuture<'static, Opened<Self>> {
                 let mut service = client.tables();
-                async move {
-                    service
-                        .$method(v1::$request {
-                            tables,
-                            mine,
-                            stay_for_chat: false,
-                        })
-                        .await
-                }
-                .boxed()
+                let mut request = v1::$request::default();
+                (request.tables, request.mine) = (tables, mine);
+                async move { service.$method(request).await }.boxed()
             }
         }
     };
@@ -80,6 +80,7 @@ table_message!(NotifyUpdateResponse, notify_update(NotifyUpdateRequest));
 pub struct Feed<M> {
     stream: Watched<M>,
     cursors: Cursors,
+    views: Views,
     mine: bool,
 }
 
@@ -92,7 +93,8 @@ impl Client {
         Feed::new(self, tables)
     }
 
-    /// The whole view with each change, for a thin client.
+    /// The whole view with each change, for a thin client. A cursor with `view_patches` has less
+    /// sent, and still gives the whole view.
     pub fn follow_updates(
         &self,
         tables: impl IntoIterator<Item = v1::Cursor>,
@@ -107,6 +109,7 @@ impl<M: TableMessage> Feed<M> {
         Self {
             stream: Watched::new(client.clone()),
             cursors: Cursors(by_table.collect()),
+            views: Views::default(),
             mine: false,
         }
     }
@@ -131,12 +134,14 @@ impl<M: TableMessage> Feed<M> {
                 let call = M::open(&self.stream.client, tables, self.mine);
                 self.stream.open(call);
             }
-            match self.stream.next().await {
+            let next = self.stream.next().await;
+            match next.and_then(|message| message.map(|it| self.with_view(it)).transpose()) {
                 Ok(Some(message)) if message.table_id() == 0 => {}
                 Ok(Some(message)) => {
                     self.cursors.advance(message.table_id(), message.events());
                     if message.has_ended() || message.refusal().is_some() {
                         self.cursors.0.remove(&message.table_id());
+                        self.views.0.remove(&message.table_id());
                     }
                     return Ok(Some(message));
                 }
@@ -145,6 +150,17 @@ impl<M: TableMessage> Feed<M> {
                 Err(error) => self.stream.recover(error)?,
             }
         }
+    }
+
+    fn with_view(&mut self, mut message: M) -> Result<M> {
+        let table_id = message.table_id();
+        let cursor = self.cursors.0.get(&table_id);
+        if let Some(state) = message.state_mut()
+            && cursor.is_some_and(|cursor| cursor.view_patches)
+        {
+            self.views.restore(table_id, state)?;
+        }
+        Ok(message)
     }
 
     fn is_done(&self) -> bool {

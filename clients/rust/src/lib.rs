@@ -23,6 +23,7 @@ mod random;
 mod server;
 mod stream;
 mod transport;
+mod views;
 
 pub use client::Client;
 pub use croupier_proto::{Reason, Refusal, v1};

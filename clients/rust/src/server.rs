@@ -148,7 +148,7 @@ impl Server {
             .with_no_client_auth();
         config.alpn_protocols = vec![match self.protocol {
             Protocol::Grpc => b"h2".to_vec(),
-            Protocol::GrpcWeb | Protocol::WebSocket => b"http/1.1".to_vec(),
+            _ => b"http/1.1".to_vec(),
         }];
         config
     }

@@ -28,6 +28,8 @@ pub enum Protocol {
     GrpcWeb,
     /// Play on a WebSocket, and calls as with [`Self::GrpcWeb`]. It needs no HTTP/2 on the way.
     WebSocket,
+    /// As [`Self::WebSocket`], in about half of the bytes: the lobby compresses what it sends.
+    CompressedWebSocket,
 }
 
 type Pool<B> = legacy::Client<HttpsConnector<HttpConnector>, B>;
@@ -57,11 +59,13 @@ impl Connections {
             ),
             Protocol::GrpcWeb => Self::GrpcWeb(GrpcWebClientService::new(pool.build(connector))),
             // Calls are rare beside a WebSocket, so theirs is no connection to keep.
-            Protocol::WebSocket => Self::GrpcWeb(GrpcWebClientService::new(
-                pool.pool_timer(TokioTimer::new())
-                    .pool_idle_timeout(Duration::from_secs(1))
-                    .build(connector),
-            )),
+            Protocol::WebSocket | Protocol::CompressedWebSocket => {
+                Self::GrpcWeb(GrpcWebClientService::new(
+                    pool.pool_timer(TokioTimer::new())
+                        .pool_idle_timeout(Duration::from_secs(1))
+                        .build(connector),
+                ))
+            }
         }
     }
 }

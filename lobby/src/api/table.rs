@@ -136,8 +136,8 @@ impl TableService for Tables {
         let (caller, request) = open(request)?;
         let session = Session::open(self.clone().into(), caller)?;
         let every = v1::FollowMine {
-            views: false,
             stay_for_chat: request.stay_for_chat,
+            ..v1::FollowMine::default()
         };
         let updates = notify(session, request.tables, request.mine, every).await?;
         Ok(updates.map_ok(as_events).err_into().boxed().into())
@@ -151,6 +151,7 @@ impl TableService for Tables {
         let session = Session::open(self.clone().into(), caller)?;
         let every = v1::FollowMine {
             views: true,
+            view_patches: request.view_patches,
             stay_for_chat: request.stay_for_chat,
         };
         let updates = notify(session, request.tables, request.mine, every).await?;

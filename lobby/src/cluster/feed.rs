@@ -15,13 +15,16 @@ use croupier_proto::{
     PlayerId, Refusal, TableId,
     link::{Interest, Update, Watch},
     stored::Event,
-    v1::TableStatus,
+    v1::{GameState, TableStatus},
 };
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use super::{Engines, Snapshot};
+use super::{
+    Engines, Snapshot,
+    view_patch::{SHORTEST_VIEW, ViewPatch},
+};
 
 /// Events kept for readers that lag.
 const MAX_RECENT: usize = 128;
@@ -43,6 +46,8 @@ pub struct Feed {
     followers: FxHashMap<PlayerId, usize>,
     /// What the engine was last told.
     told: (Interest, Vec<PlayerId>),
+    /// Spectators all need the same one.
+    last_patch: Option<Arc<ViewPatch>>,
 }
 
 struct Reader {
@@ -171,6 +176,25 @@ impl Subscription {
         let (seen, is_behind) = look(&feed);
         feed.readers[self.reader].is_behind = is_behind;
         seen
+    }
+
+    /// Puts a patch in place of the view, if that is shorter. `sent` is the view that the client holds.
+    pub fn patch(&self, sent: &mut Option<Arc<str>>, state: &mut GameState) {
+        let (old, view) = (sent.take(), &*state.view_json);
+        if view.len() < SHORTEST_VIEW {
+            return;
+        }
+        let Some(old) = old else {
+            return *sent = Some(view.into());
+        };
+        let last = self.feed.lock().last_patch.clone();
+        let last = last.filter(|last| last.old == old && *last.new == *view);
+        let patch = last.unwrap_or_else(|| Arc::new(ViewPatch::new(old, view)));
+        *sent = Some(patch.new.clone());
+        if let Some(json) = &patch.json {
+            (state.view_json, state.view_patch_json) = (String::new(), json.clone());
+        }
+        self.feed.lock().last_patch = Some(patch);
     }
 
     /// Ready while the reader is behind.

@@ -9,6 +9,7 @@ mod notices;
 pub mod offers;
 pub mod router;
 mod snapshot;
+mod view_patch;
 
 use std::{
     sync::{

@@ -188,7 +188,9 @@ impl Router {
                 bounced = true;
             } else if let Some(pending) = self.calls.remove(&call_id) {
                 self.waiting[pending.shard()] -= 1;
-                let _ = answer.map(|answer| pending.reply.send(answer));
+                if let Some(answer) = answer {
+                    let _ = pending.reply.send(answer);
+                }
             }
         }
         bounced

@@ -152,6 +152,7 @@ impl Snapshot {
             banks,
             takeback: public.takeback.clone(),
             view_json: Secret::pick(&self.views, &public.view_json, viewer).to_owned(),
+            view_patch_json: String::new(),
             deadline: public.deadline,
             server_time: Some(time::timestamp(now)),
         })

@@ -1,6 +1,6 @@
 //! One stream's place in one table, and the next message that it is owed.
 
-use std::{ops::Range, time::Duration};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use croupier_proto::{
     Refusal, TableId, stored,
@@ -18,6 +18,9 @@ pub struct Place {
     caller: Caller,
     access: Access,
     is_thin: bool,
+    pub wants_patches: bool,
+    /// The view against which the next patch is made.
+    pub sent_view: Option<Arc<str>>,
     stays_for_chat: bool,
     /// How long the chat stays open, once the table has ended and the stream has stayed for it.
     chat_left: Option<Millis>,
@@ -61,6 +64,8 @@ impl Place {
             caller,
             access,
             is_thin: cursor.views,
+            wants_patches: cursor.view_patches,
+            sent_view: None,
             stays_for_chat: cursor.stay_for_chat,
             chat_left: None,
             index: cursor.from_index,

@@ -177,6 +177,7 @@ impl Follows {
                 table_id: table_id.0,
                 from_index: stops.map(|stop| stop.1).fold(from_index, u64::max),
                 views: mine.views,
+                view_patches: mine.view_patches,
                 stay_for_chat: mine.stay_for_chat,
                 ..Cursor::default()
             };

@@ -38,6 +38,7 @@ pub async fn notify(
     session.outlasts_requests = true;
     for mut cursor in cursors {
         cursor.views |= every.views;
+        cursor.view_patches |= every.view_patches;
         cursor.stay_for_chat |= every.stay_for_chat;
         let tag = cursor.table_id.cast_unsigned();
         let admission = session.follows.follow(cursor, Some(tag));

@@ -203,7 +203,7 @@ impl Shared {
             let is_behind = matches!(next, Next::Read(_) | Next::Page(_));
             (next, is_behind)
         });
-        let (message, wait) = match next {
+        let (mut message, wait) = match next {
             Next::Nothing => return Wait::Change,
             Next::Read(indexes) => return Wait::Store(indexes),
             Next::Page(message) => (message, Wait::Nothing),
@@ -214,6 +214,9 @@ impl Shared {
                 (message, Wait::Never((!is_lost).then_some(place.index)))
             }
         };
+        if let Some(state) = message.game_state.as_mut().filter(|_| place.wants_patches) {
+            feed.patch(&mut place.sent_view, state);
+        }
         self.send(message);
         wait
     }

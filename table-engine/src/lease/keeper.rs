@@ -18,6 +18,8 @@ use super::{
 const BEATS_A_LEASE: Millis = 6;
 /// Between rounds, however often the keeper is nudged.
 const LEAST_PAUSE: Millis = 10;
+/// Between the beats of an engine that rests. An outage may seem longer by this much.
+const LONGEST_REST: Millis = 30_000;
 
 pub struct Keeper {
     lease: Millis,
@@ -39,6 +41,8 @@ pub struct Keeper {
     round: Option<Round>,
     next_round: Millis,
     last_round_ended: Millis,
+    /// When the last round began whose beat went through.
+    beat_at: Millis,
     /// The next round is wanted at once.
     is_nudged: bool,
 }
@@ -46,6 +50,8 @@ pub struct Keeper {
 #[derive(Clone, Copy, Default)]
 struct Round {
     started: Millis,
+    /// It writes no beat.
+    is_resting: bool,
     has_removed: bool,
     has_reassigned: bool,
     /// The engine's own row is being removed, and this is why.
@@ -70,6 +76,7 @@ impl Keeper {
             round: None,
             next_round: now,
             last_round_ended: now,
+            beat_at: now,
             is_nudged: false,
         }
     }
@@ -90,6 +97,7 @@ impl Keeper {
         (self.next_round, self.is_nudged) = (now + self.lease / BEATS_A_LEASE, false);
         self.round = Some(Round {
             started: now,
+            is_resting: self.may_rest() && now - self.beat_at < LONGEST_REST,
             ..Round::default()
         });
         Some(Effect::Query(self.heartbeat()))
@@ -121,6 +129,16 @@ impl Keeper {
         Vec::new()
     }
 
+    /// Beats are for other engines. One that is alone and idle only looks out for a newcomer, which
+    /// waits a whole lease before it takes silence for death.
+    fn may_rest(&self) -> bool {
+        let is_idle = self.status.is_linked && self.status.tables_in_memory == 0;
+        let is_said = |row: &Engine| row.is_linked() && row.tables_in_memory == 0;
+        let mut rows = self.peers.iter().map(|peer| &peer.row);
+        let is_alone = rows.next().is_some_and(is_said) && rows.next().is_none();
+        is_idle && is_alone && !self.is_leaving
+    }
+
     fn heartbeat(&self) -> Query {
         let beat = Beat {
             is_linked: self.status.is_linked,
@@ -128,6 +146,8 @@ impl Keeper {
             tables_in_memory: self.status.tables_in_memory,
             served_at: self.status.served_at,
         };
+        let is_resting = self.round.is_some_and(|round| round.is_resting);
+        let beat = (!is_resting || !self.may_rest()).then_some(beat);
         match self.engine_id {
             Some(engine_id) => Query::Beat(engine_id, beat, self.known()),
             None => Query::Register(self.address.clone(), self.catalog.clone()),
@@ -156,6 +176,9 @@ impl Keeper {
             Ok(Outcome::JudgedDead) => return self.start_afresh(effects),
             Ok(Outcome::Beaten(version, roster)) => {
                 self.version = Some(version);
+                if let Some(round) = self.round.filter(|round| !round.is_resting) {
+                    self.beat_at = round.started;
+                }
                 roster
             }
             Ok(Outcome::Changed(roster)) => roster,
@@ -172,6 +195,7 @@ impl Keeper {
             catalogs,
         } = roster;
         self.peers.update(engines, catalogs, self.lease, now);
+        self.is_nudged |= self.round?.is_resting && !self.may_rest();
         if let Some(leases) = leases {
             self.leases = leases;
         }

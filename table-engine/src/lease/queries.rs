@@ -7,7 +7,8 @@ use croupier_store::{Beat, Engine, Lease, LeaseVersion, Result, Store};
 
 pub enum Query {
     Register(String, Catalog),
-    Beat(EngineId, Beat, Known),
+    /// Without a beat it only reads.
+    Beat(EngineId, Option<Beat>, Known),
     /// Frees the shards of these engines, unless they have beaten since.
     Remove(Vec<Engine>, Known),
     /// By new owner.
@@ -45,7 +46,11 @@ impl Query {
                 return Ok(Outcome::Registered(engine_id));
             }
             Self::Beat(engine_id, beat, known) => {
-                let Some(version) = store.beat(engine_id, beat).await? else {
+                let version = match beat {
+                    Some(beat) => store.beat(engine_id, beat).await?,
+                    None => store.lease_version(engine_id).await?,
+                };
+                let Some(version) = version else {
                     return Ok(Outcome::JudgedDead);
                 };
                 let roster = read_roster(store, known.version != Some(version), &known).await?;

@@ -8,8 +8,6 @@
 //! LZ4 looks back only 64 KiB, and Zstandard takes longer than the rest of a move. This relies on
 //! what they cannot: two states of one table are nearly aligned.
 
-use std::collections::HashMap;
-
 /// The shortest piece that is worth an edit.
 const WORD: usize = 8;
 /// The search tries every so many places in the new state, and extends what it finds backwards.
@@ -81,7 +79,8 @@ pub(crate) fn apply(old: &[u8], mut edits: &[u8], limit: usize) -> Option<Vec<u8
     Some(new)
 }
 
-fn index(old: &[u8]) -> HashMap<&[u8; BLOCK], usize> {
+#[allow(clippy::disallowed_types, reason = "its order is never seen")]
+fn index(old: &[u8]) -> std::collections::HashMap<&[u8; BLOCK], usize> {
     let blocks = old.array_windows().zip(0..);
     blocks.step_by(BLOCK_DISTANCE).collect()
 }

@@ -127,6 +127,7 @@ impl Table {
             stage_id: stage.to_owned(),
             current_slots: awaited.iter().map(|slot| slot as u32).collect(),
             view_json,
+            view_patch_json: String::new(),
             deadline: deadlines.min().map(timestamp),
             server_time: Some(timestamp(now)),
             banks: self.banks(now),

@@ -5,6 +5,7 @@ use crate::{harness::*, workload::under_load};
 on_every_transport!(
     after_kill_9_under_load_every_acknowledged_move_is_there_once,
     a_second_serve_on_one_database_refuses_to_start,
+    an_idle_server_stops_writing_and_still_keeps_a_second_one_out,
     a_serve_that_froze_and_was_replaced_corrupts_nothing,
 );
 
@@ -28,6 +29,24 @@ async fn a_second_serve_on_one_database_refuses_to_start(database: Database) {
     assert!(!second.exit().await.success());
     assert!(second.log().contains("another"), "{}", second.log());
     assert_played_through(&play_out(&players, table_id).await[0]);
+}
+
+async fn an_idle_server_stops_writing_and_still_keeps_a_second_one_out(database: Database) {
+    let launch = serve(&database).flag("lease", "6s");
+    let first = launch.clone().start().await;
+    let mut last = (0, std::time::Instant::now());
+    until("three beats have been left out", async || {
+        let beat = database.number("SELECT min(beat) FROM engines").await;
+        if beat != last.0 {
+            last = (beat, std::time::Instant::now());
+        }
+        last.1.elapsed().as_secs() >= 3
+    })
+    .await;
+    assert!(!launch.spawn().exit().await.success());
+    let (players, table_id) = four_at_hearts(&first).await;
+    assert_played_through(&play_out(&players, table_id).await[0]);
+    assert!(!first.log().contains("judged dead"), "{}", first.log());
 }
 
 async fn a_serve_that_froze_and_was_replaced_corrupts_nothing(database: Database) {

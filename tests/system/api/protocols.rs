@@ -115,7 +115,11 @@ async fn reflection_describes_the_public_api_and_not_the_link() {
     ours.sort();
     assert_eq!(
         ours,
-        ["croupier.v1.LobbyService", "croupier.v1.TableService"]
+        [
+            "croupier.v1.AdminService",
+            "croupier.v1.LobbyService",
+            "croupier.v1.TableService"
+        ]
     );
 
     let symbol = MessageRequest::FileContainingSymbol("croupier.v1.TableService".into());

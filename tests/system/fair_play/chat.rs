@@ -18,6 +18,7 @@ async fn good_game_reaches_those_who_stay_and_other_streams_end_with_the_table(d
         tables: Vec::new(),
         mine: true,
         stay_for_chat: true,
+        ..Default::default()
     };
     let mut by_request = players[1].notify_update(request).await.unwrap();
     next(&mut by_request).await;

@@ -193,17 +193,11 @@ async fn notify_events(
         mine,
         stay_for_chat,
     } = request;
-    let views = false;
-    follow(
-        &player,
-        tables,
-        mine,
-        FollowMine {
-            views,
-            stay_for_chat,
-        },
-    )
-    .await
+    let every = FollowMine {
+        stay_for_chat,
+        ..Default::default()
+    };
+    follow(&player, tables, mine, every).await
 }
 
 async fn notify_update(
@@ -214,18 +208,14 @@ async fn notify_update(
         tables,
         mine,
         stay_for_chat,
+        view_patches,
     } = request;
-    let views = true;
-    let messages = follow(
-        &player,
-        tables,
-        mine,
-        FollowMine {
-            views,
-            stay_for_chat,
-        },
-    )
-    .await?;
+    let every = FollowMine {
+        views: true,
+        stay_for_chat,
+        view_patches,
+    };
+    let messages = follow(&player, tables, mine, every).await?;
     let updates = messages.map_ok(|message| NotifyUpdateResponse {
         table_id: message.table_id,
         game_info: message.game_info,
@@ -262,6 +252,7 @@ async fn follow(
     }
     let follows = cursors.into_iter().map(move |mut cursor| {
         cursor.views |= every.views;
+        cursor.view_patches |= every.view_patches;
         cursor.stay_for_chat |= every.stay_for_chat;
         (cursor.table_id, Request::Follow(cursor))
     });

@@ -200,7 +200,10 @@ class Client:
     def follow_updates(
         self, tables: Iterable[int | table_pb2.Cursor] = (), *, mine: bool = False
     ) -> Generator[table_pb2.NotifyUpdateResponse, None, None]:
-        """As `follow_events`, with the whole view in each message."""
+        """As `follow_events`, with the whole view in each message.
+
+        A cursor with `view_patches` has less sent, and still gives the whole view.
+        """
         return follow(
             self._connection,
             lambda at: self.tables.NotifyUpdate(

@@ -106,7 +106,9 @@ impl Play {
                 let requests = self.outbox.restart(self.cursors.0.values().cloned());
                 let client = self.stream.client.clone();
                 match client.transport.server.protocol {
-                    Protocol::WebSocket => self.stream.open(websocket::open(client, requests)),
+                    Protocol::WebSocket | Protocol::CompressedWebSocket => {
+                        self.stream.open(websocket::open(client, requests))
+                    }
                     _ => self
                         .stream
                         .open(async move { client.tables().play(requests).await }),

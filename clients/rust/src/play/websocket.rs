@@ -1,5 +1,6 @@
 //! Play's messages on a WebSocket, with the failures that gRPC would give.
 
+use croupier_proto::compression::{self, Dictionary};
 use futures_util::{Stream, StreamExt, future::ready, stream};
 use http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL};
 use hyper_util::rt::TokioIo;
@@ -11,7 +12,7 @@ use tokio_tungstenite::{
 use tonic::{Response, Status};
 use tower::ServiceExt;
 
-use crate::{Client, Refusal, transport::connector, v1};
+use crate::{Client, Protocol, Refusal, transport::connector, v1};
 
 const READ_BYTES: usize = 4096;
 
@@ -25,7 +26,11 @@ pub(super) async fn open(
     let handshake = format!("ws://{host}/play").into_client_request();
     let mut handshake = handshake.map_err(broken)?;
     let headers = handshake.headers_mut();
-    let protocol = http::HeaderValue::from_static("croupier.v1.proto");
+    let (protocol, mut dictionary) = match client.transport.server.protocol {
+        Protocol::CompressedWebSocket => (compression::SUBPROTOCOL, Some(Dictionary::default())),
+        _ => ("croupier.v1.proto", None),
+    };
+    let protocol = http::HeaderValue::from_static(protocol);
     headers.insert(SEC_WEBSOCKET_PROTOCOL, protocol);
     if let Some(ticket) = &client.transport.authorization {
         headers.insert(AUTHORIZATION, ticket.clone());
@@ -40,13 +45,20 @@ pub(super) async fn open(
     let frames = requests.map(|request| Ok(Message::binary(request.encode_to_vec())));
     // If sending fails, reading will too, and may first bring the lobby's reason.
     let sending = stream::once(frames.forward(outgoing)).filter_map(|_| ready(None));
-    let responses = incoming.filter_map(|frame| ready(read(frame)));
+    let responses = incoming.filter_map(move |frame| ready(read(frame, dictionary.as_mut())));
     Ok(Response::new(stream::select(sending, responses)))
 }
 
-fn read(frame: Result<Message, Error>) -> Option<Result<v1::PlayResponse, Status>> {
+fn read(
+    frame: Result<Message, Error>,
+    dictionary: Option<&mut Dictionary>,
+) -> Option<Result<v1::PlayResponse, Status>> {
     let response = match frame {
-        Ok(Message::Binary(bytes)) => v1::PlayResponse::decode(bytes),
+        Ok(Message::Binary(bytes)) => match dictionary.map(|known| known.decompress(&bytes)) {
+            None => v1::PlayResponse::decode(bytes),
+            Some(Some(plain)) => v1::PlayResponse::decode(&plain[..]),
+            Some(None) => return Some(Err(Status::internal("a response cannot be decompressed"))),
+        },
         Ok(Message::Close(_)) => return Some(Err(broken(Error::ConnectionClosed))),
         Ok(_) => return None,
         Err(error) => return Some(Err(broken(error))),

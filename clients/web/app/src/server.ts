@@ -9,6 +9,7 @@ export const croupier = new Croupier({
   url: new URL(".", location.href).href,
   cookie: true,
   share,
+  viewPatches: true,
   onConnection: (state) => {
     if (state === "live" && connection.peek() === "reconnecting") reconnections.value++;
     connection.value = state;

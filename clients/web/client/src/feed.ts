@@ -5,6 +5,7 @@ import type { NotifyUpdateResponse, TableService } from "./gen/croupier/v1/table
 import { Refusal } from "./refusal.ts";
 import { NoSocket, PlaySocket, type SocketTarget } from "./socket.ts";
 import type { Share } from "./tabs.ts";
+import { Views } from "./views.ts";
 
 export type { Follow, Listener };
 export type Connection = "idle" | "live" | "reconnecting";
@@ -14,6 +15,8 @@ export interface FeedOptions {
   silenceMs?: number;
   /** On grpc-web, shares the browser's few connections with the origin's other tabs. */
   share?: Share;
+  /** Has the server send a large view's changes alone. Listeners still get the whole view. */
+  viewPatches?: boolean;
   onConnection?: (connection: Connection) => void;
 }
 
@@ -110,17 +113,21 @@ export class Feed {
     }
   }
 
-  #open(
+  async *#open(
     request: Request,
     target: SocketTarget | undefined,
     signal: AbortSignal,
   ): AsyncIterable<NotifyUpdateResponse> {
     const onLive = (): void => this.#report("live");
-    this.#socket = target && new PlaySocket(target, this.#followers);
-    return (
-      this.#socket?.updates(signal, onLive) ??
-      this.#source.notifyUpdate(request, { signal, onHeader: onLive })
-    );
+    const { viewPatches = false } = this.#options;
+    this.#socket = target && new PlaySocket(target, this.#followers, viewPatches);
+    if (this.#socket) return yield* this.#socket.updates(signal, onLive);
+    const updates = this.#source.notifyUpdate({ ...request, viewPatches }, { signal, onHeader: onLive });
+    const views = new Views();
+    for await (const update of updates) {
+      views.restore(update);
+      yield update;
+    }
   }
 
   /** Reads one stream while there is anything to follow or, unless `hold` is set, until every table has caught up. */

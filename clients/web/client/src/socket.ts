@@ -10,6 +10,7 @@ import {
   NotifyUpdateResponseSchema as UpdateSchema,
 } from "./gen/croupier/v1/table_pb.ts";
 import { Refusal, unreachable } from "./refusal.ts";
+import { Views } from "./views.ts";
 
 export interface SocketTarget {
   /** The lobby's, with the scheme `http` or `https`. */
@@ -32,19 +33,23 @@ type Request = MessageInitShape<typeof PlayRequestSchema>["request"];
 export class PlaySocket {
   readonly #followers: Followers;
   readonly #target: SocketTarget;
+  /** What each request to follow asks for. */
+  readonly #thin: { views: true; viewPatches: boolean };
   readonly #closed = new AbortController();
   #socket: WebSocket | undefined;
   #lastTag = 0n;
   /** The latest request about each subject, until it has been granted or refused for good. */
   readonly #pending = new Map<Subject, { tag: bigint; failures: number }>();
 
-  constructor(target: SocketTarget, followers: Followers) {
+  constructor(target: SocketTarget, followers: Followers, viewPatches: boolean) {
+    this.#thin = { views: true, viewPatches };
     this.#target = target;
     this.#followers = followers;
   }
 
   /** Runs until `signal` aborts or the socket breaks. An update without a table is a sign of life. */
   async *updates(signal: AbortSignal, onLive: () => void): AsyncIterable<Update> {
+    const views = new Views();
     try {
       for await (const { error, results, tables } of this.#responses(signal)) {
         // A proxy that rewrites Host spoils the cookie here, but not for calls.
@@ -54,6 +59,7 @@ export class PlaySocket {
         yield create(UpdateSchema);
         for (const result of results) yield* this.#settle(result);
         for (const news of tables) {
+          views.restore(news);
           // Until a follow is answered, the table's messages are those of the follow before it.
           if (this.#pending.has(news.tableId)) continue;
           yield { ...news, $typeName: UpdateSchema.typeName, error: news.ended ? undefined : news.error };
@@ -68,11 +74,11 @@ export class PlaySocket {
   refresh(subject: Subject, failures = 0): void {
     const { tables, mine, stayForChat } = this.#followers.request(false);
     if (subject === "mine") {
-      if (mine) this.#send(subject, { case: "followMine", value: { views: true, stayForChat } }, failures);
+      if (mine) this.#send(subject, { case: "followMine", value: { ...this.#thin, stayForChat } }, failures);
       return;
     }
     const cursor = tables.find(({ tableId }) => tableId === subject);
-    if (cursor) this.#send(subject, { case: "follow", value: { ...cursor, views: true } }, failures);
+    if (cursor) this.#send(subject, { case: "follow", value: { ...cursor, ...this.#thin } }, failures);
     else {
       this.#send(subject, { case: "unfollowTableId", value: subject }, failures);
       // The table may be one of the player's own, of which nothing has come yet.
@@ -91,7 +97,7 @@ export class PlaySocket {
 
   #followAll(): void {
     for (const cursor of this.#followers.request(false).tables) {
-      this.#send(cursor.tableId, { case: "follow", value: { ...cursor, views: true } });
+      this.#send(cursor.tableId, { case: "follow", value: { ...cursor, ...this.#thin } });
     }
     this.refresh("mine");
   }

@@ -118,3 +118,22 @@ test("a listener that stays for the chat follows a finished table until the chat
     ],
   );
 });
+
+test("a listener gets whole views from patches, and a patch that does not fit opens the stream again", async () => {
+  const patch = (path: string): Step => ({
+    tableId: 1n,
+    gameState: { viewPatchJson: JSON.stringify([{ op: "remove", path }]) },
+  });
+  const { feed, asked, idle } = scripted(
+    [
+      [{ tableId: 1n, gameState: { viewJson: '{"hand":[1,2,3]}' } }, patch("/hand/0"), patch("/deck/0")],
+      [{ tableId: 1n, gameState: { viewJson: "{}" }, ended: true }],
+    ],
+    { viewPatches: true },
+  );
+  const views: unknown[] = [];
+  feed.follow({ tableId: 1n }, { update: ({ gameState }) => views.push(gameState?.viewJson), refused: assert.fail });
+  await idle;
+  assert.deepEqual(views, ['{"hand":[1,2,3]}', '{"hand":[2,3]}', "{}"]);
+  assert.equal(asked.length, 2);
+});

@@ -1,7 +1,8 @@
-//! The two forms of Play's messages on a WebSocket.
+//! The forms of Play's messages on a WebSocket.
 
 use croupier_proto::{
     Refusal,
+    compression::{self, Dictionary},
     v1::{PlayRequest, PlayResponse},
 };
 use http::{HeaderMap, HeaderValue, header::SEC_WEBSOCKET_PROTOCOL};
@@ -18,6 +19,8 @@ pub enum Encoding {
     /// With Play's descriptor.
     Json(MethodDescriptor),
     Proto,
+    /// Protobuf, with the responses compressed.
+    Lz4(Dictionary),
 }
 
 impl Encoding {
@@ -31,6 +34,7 @@ impl Encoding {
         let offers = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
         let (name, encoding) = offers.map(str::trim).find_map(|name| match name {
             "croupier.v1.proto" => Some((name, Self::Proto)),
+            compression::SUBPROTOCOL => Some((name, Self::Lz4(Dictionary::default()))),
             "croupier.v1.json" => Some((name, json()?)),
             _ => None,
         })?;
@@ -41,18 +45,23 @@ impl Encoding {
     /// A text frame and a binary one are read alike: some libraries send all as binary.
     pub fn decode(&self, payload: &[u8]) -> Result<PlayRequest, Refusal> {
         let request = match self {
-            Self::Proto => PlayRequest::decode(payload),
+            Self::Proto | Self::Lz4(_) => PlayRequest::decode(payload),
             Self::Json(play) => json::parse(play.input(), payload)?.transcode_to(),
         };
         request.map_err(unreadable)
     }
 
     /// Appends the response to `frames`, as one frame.
-    pub fn encode(&self, response: &PlayResponse, frames: &mut Vec<u8>) -> Result<(), Refusal> {
+    pub fn encode(&mut self, response: &PlayResponse, frames: &mut Vec<u8>) -> Result<(), Refusal> {
         match self {
             Self::Proto => {
                 begin_frame(Data::Binary, response.encoded_len(), frames);
                 response.encode_raw(frames);
+            }
+            Self::Lz4(dictionary) => {
+                let message = dictionary.compress(&response.encode_to_vec());
+                begin_frame(Data::Binary, message.len(), frames);
+                frames.extend(message);
             }
             Self::Json(play) => {
                 let text = json::print(play.output(), &response.encode_to_vec())?;

@@ -60,7 +60,7 @@ pub fn accept(peer: Arc<Peer>, mut request: Request<Incoming>) -> Reply {
         }
     };
     let Some(encoding) = Encoding::agree(request.headers(), reply.headers_mut()) else {
-        let problem = "must offer the subprotocol croupier.v1.json or croupier.v1.proto, or none";
+        let problem = "must offer the subprotocol croupier.v1.json, croupier.v1.proto or croupier.v1.proto.lz4, or none";
         return connect::refuse(Refusal::invalid("request", problem));
     };
     let credentials = match request.headers().get(header::AUTHORIZATION) {
