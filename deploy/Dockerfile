@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag croupier:0.1.0 .
+# From the repository's root: docker build --file deploy/Dockerfile --tag croupier:0.2.0 .
 FROM rust:1.95-slim-trixie AS build
 WORKDIR /source
 COPY . .

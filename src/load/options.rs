@@ -34,6 +34,7 @@ impl Style {
         v1::Cursor {
             table_id,
             views: self.views,
+            view_patches: self.views,
             ..Default::default()
         }
     }
@@ -78,6 +79,9 @@ pub struct Options {
     /// Be thin clients, which get their view with each change, as they always do on grpc-web
     #[arg(long, env = "CROUPIER_VIEWS")]
     views: bool,
+    /// Have the lobby compress what it sends on the WebSocket
+    #[arg(long, env = "CROUPIER_COMPRESS")]
+    compress: bool,
     /// Slots at a table [default: the fewest that the game allows]
     #[arg(long, env = "CROUPIER_SLOTS")]
     slots: Option<u32>,
@@ -125,6 +129,8 @@ impl Options {
     pub(super) fn servers(&self, tally: &Arc<Tally>) -> Result<Vec<Server>> {
         let protocol = match self.transport()? {
             Transport::Web => Protocol::GrpcWeb,
+            Transport::Websocket if self.compress => Protocol::CompressedWebSocket,
+            _ if self.compress => bail!("--compress needs --transport websocket"),
             Transport::Websocket => Protocol::WebSocket,
             Transport::Unary | Transport::Stream => Protocol::Grpc,
         };

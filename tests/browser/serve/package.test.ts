@@ -21,7 +21,7 @@ test("the package, packed and installed elsewhere, finishes a game with the exam
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
 
   await run("npm", ["pack", "--workspace", "client", "--pack-destination", cwd], { cwd: web });
-  await run("npm", ["install", "--prefer-offline", "--no-audit", "./croupier-client-0.1.0.tgz"], { cwd });
+  await run("npm", ["install", "--prefer-offline", "--no-audit", "./croupier-client-0.2.0.tgz"], { cwd });
   const types = ["--types", "node", "--typeRoots", join(web, "node_modules/@types")];
   await run(join(web, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", ...types, "play.ts"], {
     cwd,

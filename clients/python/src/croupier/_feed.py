@@ -37,7 +37,9 @@ def follow(
                 continue
             cursors.advance(message.table_id, message.game_events)
             if message.HasField("game_state"):
-                views[message.table_id] = _whole_view(message.game_state, views.get(message.table_id, ""))
+                views[message.table_id] = _whole_view(
+                    message.game_state, views.get(message.table_id, "")
+                )
             if message.ended or message.HasField("error"):
                 views.pop(message.table_id, None)
                 cursors.pop(message.table_id, None)

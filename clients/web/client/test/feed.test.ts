@@ -132,7 +132,10 @@ test("a listener gets whole views from patches, and a patch that does not fit op
     { viewPatches: true },
   );
   const views: unknown[] = [];
-  feed.follow({ tableId: 1n }, { update: ({ gameState }) => views.push(gameState?.viewJson), refused: assert.fail });
+  feed.follow(
+    { tableId: 1n },
+    { update: ({ gameState }) => views.push(gameState?.viewJson), refused: assert.fail },
+  );
   await idle;
   assert.deepEqual(views, ['{"hand":[1,2,3]}', '{"hand":[2,3]}', "{}"]);
   assert.equal(asked.length, 2);

@@ -116,6 +116,21 @@ class AdminServiceStub:
                 request_serializer=croupier_dot_v1_dot_admin__pb2.ListFaultsRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_admin__pb2.ListFaultsResponse.FromString,
                 _registered_method=True)
+        self.PublishGame = channel.unary_unary(
+                '/croupier.v1.AdminService/PublishGame',
+                request_serializer=croupier_dot_v1_dot_admin__pb2.PublishGameRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_admin__pb2.PublishGameResponse.FromString,
+                _registered_method=True)
+        self.ListGameVersions = channel.unary_unary(
+                '/croupier.v1.AdminService/ListGameVersions',
+                request_serializer=croupier_dot_v1_dot_admin__pb2.ListGameVersionsRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_admin__pb2.ListGameVersionsResponse.FromString,
+                _registered_method=True)
+        self.RollBackGame = channel.unary_unary(
+                '/croupier.v1.AdminService/RollBackGame',
+                request_serializer=croupier_dot_v1_dot_admin__pb2.RollBackGameRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_admin__pb2.RollBackGameResponse.FromString,
+                _registered_method=True)
         self.ListReports = channel.unary_unary(
                 '/croupier.v1.AdminService/ListReports',
                 request_serializer=croupier_dot_v1_dot_admin__pb2.ListReportsRequest.SerializeToString,
@@ -275,6 +290,27 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PublishGame(self, request, context):
+        """Scope `publish`. Checks a bundled game, and makes it that game's current version.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGameVersions(self, request, context):
+        """Scope `read`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RollBackGame(self, request, context):
+        """Scope `publish`. Makes another of a game's versions the current one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListReports(self, request, context):
         """Scope `read`.
         """
@@ -413,6 +449,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.ListFaults,
                     request_deserializer=croupier_dot_v1_dot_admin__pb2.ListFaultsRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_admin__pb2.ListFaultsResponse.SerializeToString,
+            ),
+            'PublishGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.PublishGame,
+                    request_deserializer=croupier_dot_v1_dot_admin__pb2.PublishGameRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_admin__pb2.PublishGameResponse.SerializeToString,
+            ),
+            'ListGameVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGameVersions,
+                    request_deserializer=croupier_dot_v1_dot_admin__pb2.ListGameVersionsRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_admin__pb2.ListGameVersionsResponse.SerializeToString,
+            ),
+            'RollBackGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.RollBackGame,
+                    request_deserializer=croupier_dot_v1_dot_admin__pb2.RollBackGameRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_admin__pb2.RollBackGameResponse.SerializeToString,
             ),
             'ListReports': grpc.unary_unary_rpc_method_handler(
                     servicer.ListReports,
@@ -889,6 +940,87 @@ class AdminService:
             '/croupier.v1.AdminService/ListFaults',
             croupier_dot_v1_dot_admin__pb2.ListFaultsRequest.SerializeToString,
             croupier_dot_v1_dot_admin__pb2.ListFaultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PublishGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.AdminService/PublishGame',
+            croupier_dot_v1_dot_admin__pb2.PublishGameRequest.SerializeToString,
+            croupier_dot_v1_dot_admin__pb2.PublishGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListGameVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.AdminService/ListGameVersions',
+            croupier_dot_v1_dot_admin__pb2.ListGameVersionsRequest.SerializeToString,
+            croupier_dot_v1_dot_admin__pb2.ListGameVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RollBackGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.AdminService/RollBackGame',
+            croupier_dot_v1_dot_admin__pb2.RollBackGameRequest.SerializeToString,
+            croupier_dot_v1_dot_admin__pb2.RollBackGameResponse.FromString,
             options,
             channel_credentials,
             insecure,

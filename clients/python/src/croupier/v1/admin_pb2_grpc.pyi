@@ -50,6 +50,12 @@ class AdminServiceStub:
     """Scope `write`. Stores an order to abort each unfinished table that fits, and does not wait."""
     ListFaults: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListFaultsRequest, _admin_pb2.ListFaultsResponse]
     """Scope `read`. The tables whose game's code has failed."""
+    PublishGame: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PublishGameRequest, _admin_pb2.PublishGameResponse]
+    """Scope `publish`. Checks a bundled game, and makes it that game's current version."""
+    ListGameVersions: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListGameVersionsRequest, _admin_pb2.ListGameVersionsResponse]
+    """Scope `read`."""
+    RollBackGame: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RollBackGameRequest, _admin_pb2.RollBackGameResponse]
+    """Scope `publish`. Makes another of a game's versions the current one."""
     ListReports: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListReportsRequest, _admin_pb2.ListReportsResponse]
     """Scope `read`."""
     ResolveReport: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResolveReportRequest, _admin_pb2.ResolveReportResponse]
@@ -199,6 +205,30 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _admin_pb2.ListFaultsResponse:
         """Scope `read`. The tables whose game's code has failed."""
+
+    @_abc_1.abstractmethod
+    def PublishGame(
+        self,
+        request: _admin_pb2.PublishGameRequest,
+        context: _grpc.ServicerContext,
+    ) -> _admin_pb2.PublishGameResponse:
+        """Scope `publish`. Checks a bundled game, and makes it that game's current version."""
+
+    @_abc_1.abstractmethod
+    def ListGameVersions(
+        self,
+        request: _admin_pb2.ListGameVersionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _admin_pb2.ListGameVersionsResponse:
+        """Scope `read`."""
+
+    @_abc_1.abstractmethod
+    def RollBackGame(
+        self,
+        request: _admin_pb2.RollBackGameRequest,
+        context: _grpc.ServicerContext,
+    ) -> _admin_pb2.RollBackGameResponse:
+        """Scope `publish`. Makes another of a game's versions the current one."""
 
     @_abc_1.abstractmethod
     def ListReports(

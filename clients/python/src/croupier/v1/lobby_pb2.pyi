@@ -184,6 +184,8 @@ class Game(_message.Message):
     TEAMS_FIELD_NUMBER: _builtins.int
     ON_TIMEOUT_FIELD_NUMBER: _builtins.int
     UNDO_FIELD_NUMBER: _builtins.int
+    MODULE_FIELD_NUMBER: _builtins.int
+    PAGE_PATH_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The key that other calls name it by."""
     min_slots: _builtins.int
@@ -200,6 +202,10 @@ class Game(_message.Message):
     """For a table that does not choose."""
     undo: _builtins.bool
     """Moves can be taken back."""
+    module: _builtins.str
+    """Of a published game: the hash of its current version."""
+    page_path: _builtins.str
+    """Where the game's own page is, relative to the lobby's root. Empty if it brings none."""
     @_builtins.property
     def teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___Teams]:
         """One for each number of slots at which the game has teams."""
@@ -217,10 +223,12 @@ class Game(_message.Message):
         teams: _abc.Iterable[Global___Teams] | None = ...,
         on_timeout: _table_pb2.OnTimeout.ValueType = ...,
         undo: _builtins.bool = ...,
+        module: _builtins.str = ...,
+        page_path: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_schema", b"event_schema", "game", b"game", "max_slots", b"max_slots", "min_slots", b"min_slots", "on_timeout", b"on_timeout", "options_schema", b"options_schema", "setup_schema", b"setup_schema", "teams", b"teams", "undo", b"undo", "view_schema", b"view_schema"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_schema", b"event_schema", "game", b"game", "max_slots", b"max_slots", "min_slots", b"min_slots", "module", b"module", "on_timeout", b"on_timeout", "options_schema", b"options_schema", "page_path", b"page_path", "setup_schema", b"setup_schema", "teams", b"teams", "undo", b"undo", "view_schema", b"view_schema"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

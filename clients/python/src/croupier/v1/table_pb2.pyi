@@ -160,6 +160,7 @@ class TableInfo(_message.Message):
     CHAT_END_TIME_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     ON_TIMEOUT_FIELD_NUMBER: _builtins.int
+    MODULE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     """Below 2^53, so a JavaScript number holds it."""
     table_name: _builtins.str
@@ -186,6 +187,10 @@ class TableInfo(_message.Message):
     rematch_of: _builtins.int
     """The table of which this one is the rematch."""
     on_timeout: Global___OnTimeout.ValueType
+    module: _builtins.str
+    """Of a published game: the hash of the version that the table is on. Its page is at
+    `games/MODULE.js`.
+    """
     @_builtins.property
     def slots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Slot]:
         """The taken slots."""
@@ -234,10 +239,11 @@ class TableInfo(_message.Message):
         chat_end_time: _timestamp_pb2.Timestamp | None = ...,
         clock: Global___Clock | None = ...,
         on_timeout: Global___OnTimeout.ValueType = ...,
+        module: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "clock", b"clock", "create_time", b"create_time", "pace", b"pace", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "turn_time", b"turn_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "clock", b"clock", "create_time", b"create_time", "creator_id", b"creator_id", "game", b"game", "host_id", b"host_id", "invite_code", b"invite_code", "invited_ids", b"invited_ids", "my_turn", b"my_turn", "on_timeout", b"on_timeout", "options_json", b"options_json", "pace", b"pace", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "slot_count", b"slot_count", "slots", b"slots", "stake", b"stake", "status", b"status", "table_id", b"table_id", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of", "_rematch_table_id", b"_rematch_table_id", "chat_end_time", b"chat_end_time", "clock", b"clock", "create_time", b"create_time", "creator_id", b"creator_id", "game", b"game", "host_id", b"host_id", "invite_code", b"invite_code", "invited_ids", b"invited_ids", "module", b"module", "my_turn", b"my_turn", "on_timeout", b"on_timeout", "options_json", b"options_json", "pace", b"pace", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "rematch_table_id", b"rematch_table_id", "slot_count", b"slot_count", "slots", b"slots", "stake", b"stake", "status", b"status", "table_id", b"table_id", "table_name", b"table_name", "turn_time", b"turn_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rematch_of: _TypeAlias = _typing.Literal["rematch_of"]  # noqa: Y015
     _WhichOneofArgType__rematch_of: _TypeAlias = _typing.Literal["_rematch_of", b"_rematch_of"]  # noqa: Y015
@@ -381,10 +387,15 @@ class GameState(_message.Message):
     SERVER_TIME_FIELD_NUMBER: _builtins.int
     BANKS_FIELD_NUMBER: _builtins.int
     TAKEBACK_FIELD_NUMBER: _builtins.int
+    VIEW_PATCH_JSON_FIELD_NUMBER: _builtins.int
     stage_id: _builtins.str
     """"waiting", "finished", or one of the game's own."""
     view_json: _builtins.str
     """All that this viewer may know. Empty before the start."""
+    view_patch_json: _builtins.str
+    """In place of `view_json`, for a cursor with `view_patches`: a JSON Patch (RFC 6902) against the
+    table's last view on this stream.
+    """
     @_builtins.property
     def current_slots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The slots that the table waits for. Several, where players decide at the same time."""
@@ -415,10 +426,11 @@ class GameState(_message.Message):
         server_time: _timestamp_pb2.Timestamp | None = ...,
         banks: _abc.Iterable[Global___Bank] | None = ...,
         takeback: Global___Takeback | None = ...,
+        view_patch_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "server_time", b"server_time", "takeback", b"takeback"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "current_slots", b"current_slots", "deadline", b"deadline", "server_time", b"server_time", "stage_id", b"stage_id", "takeback", b"takeback", "view_json", b"view_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "current_slots", b"current_slots", "deadline", b"deadline", "server_time", b"server_time", "stage_id", b"stage_id", "takeback", b"takeback", "view_json", b"view_json", "view_patch_json", b"view_patch_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -737,6 +749,7 @@ class Cursor(_message.Message):
     LAST_EVENT_TIME_FIELD_NUMBER: _builtins.int
     STAY_FOR_CHAT_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
+    VIEW_PATCHES_FIELD_NUMBER: _builtins.int
     table_id: _builtins.int
     from_index: _builtins.int
     """The first event wanted: 0 for the whole history; to resume, one past the last event received."""
@@ -748,6 +761,8 @@ class Cursor(_message.Message):
     """Go on past the table's end until its `chat_end_time`, for chat and the offer of a rematch."""
     views: _builtins.bool
     """Also send the caller's view and the table's info, as NotifyUpdate always does."""
+    view_patches: _builtins.bool
+    """After the first view, send a patch in place of the view wherever that is shorter."""
     @_builtins.property
     def last_event_time(self) -> _timestamp_pb2.Timestamp:
         """The `time` of the event before `from_index`, if you hold it. Should the server hold another
@@ -764,10 +779,11 @@ class Cursor(_message.Message):
         last_event_time: _timestamp_pb2.Timestamp | None = ...,
         stay_for_chat: _builtins.bool = ...,
         views: _builtins.bool = ...,
+        view_patches: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["last_event_time", b"last_event_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "last_event_time", b"last_event_time", "spectate", b"spectate", "stay_for_chat", b"stay_for_chat", "table_id", b"table_id", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_index", b"from_index", "invite_code", b"invite_code", "last_event_time", b"last_event_time", "spectate", b"spectate", "stay_for_chat", b"stay_for_chat", "table_id", b"table_id", "view_patches", b"view_patches", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1386,9 +1402,12 @@ class NotifyUpdateRequest(_message.Message):
     TABLES_FIELD_NUMBER: _builtins.int
     MINE_FIELD_NUMBER: _builtins.int
     STAY_FOR_CHAT_FIELD_NUMBER: _builtins.int
+    VIEW_PATCHES_FIELD_NUMBER: _builtins.int
     mine: _builtins.bool
     """Also follow each table at which the caller sits, now or later, and hear of its rematch."""
     stay_for_chat: _builtins.bool
+    """As in Cursor, for every table on the stream."""
+    view_patches: _builtins.bool
     """As in Cursor, for every table on the stream."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cursor]: ...
@@ -1398,10 +1417,11 @@ class NotifyUpdateRequest(_message.Message):
         tables: _abc.Iterable[Global___Cursor] | None = ...,
         mine: _builtins.bool = ...,
         stay_for_chat: _builtins.bool = ...,
+        view_patches: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["mine", b"mine", "stay_for_chat", b"stay_for_chat", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mine", b"mine", "stay_for_chat", b"stay_for_chat", "tables", b"tables", "view_patches", b"view_patches"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1570,18 +1590,21 @@ class FollowMine(_message.Message):
 
     VIEWS_FIELD_NUMBER: _builtins.int
     STAY_FOR_CHAT_FIELD_NUMBER: _builtins.int
+    VIEW_PATCHES_FIELD_NUMBER: _builtins.int
     views: _builtins.bool
     """As in Cursor, for each table that is picked up."""
     stay_for_chat: _builtins.bool
+    view_patches: _builtins.bool
     def __init__(
         self,
         *,
         views: _builtins.bool = ...,
         stay_for_chat: _builtins.bool = ...,
+        view_patches: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["stay_for_chat", b"stay_for_chat", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stay_for_chat", b"stay_for_chat", "view_patches", b"view_patches", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
