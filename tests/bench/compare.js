@@ -1,31 +1,29 @@
 // Croupier against its peers, on one workload.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startCluster, startServe } from "./lib/croupier.js";
-import { startPostgres } from "./lib/postgres.js";
+import { packingMicrosPerMove } from "./lib/packing.js";
 import { cleanUp } from "./lib/processes.js";
+import { oncePerRepeat } from "./lib/repeat.js";
 import { scaled, settings } from "./lib/settings.js";
 import { mapValues, prefixed } from "./lib/statistics.js";
-import { publishHearts } from "./lib/typescript.js";
-import { measurePeer, PEERS } from "./peers/measure.js";
+import { publish } from "./lib/typescript.js";
+import { measurePeer, PEERS, runLoad } from "./peers/measure.js";
 
-const saturated = { tables: scaled(100, 4) };
-const light = { tables: scaled(100, 4), rate: 200 };
-const many = { tables: scaled(1000, 4), rate: 200 };
-const workloads = { saturated, light, memory: many };
+const CPU = "cpu_us_per_move";
+const tables = scaled(100, 4);
+const workloads = {
+  saturated: { tables },
+  light: { tables, rate: 200 },
+  memory: { tables: scaled(1000, 4), rate: 200 },
+};
+const { saturated, light } = workloads;
+const websocket = { ...saturated, transport: "websocket" };
 
-/** Rows that share a peer share its measurement within a repeat. */
-const measured = new Map();
-export const forgetMeasurements = () => measured.clear();
-
-async function peerFigures(peer, phase) {
-  const key = `${peer} ${phase}`;
-  if (!measured.has(key))
-    measured.set(key, await measurePeer(peer, phase, workloads[phase]).finally(cleanUp));
-  return measured.get(key);
-}
+const peerFigures = (peer, phase) =>
+  oncePerRepeat(`${peer} ${phase}`, () => measurePeer(peer, phase, workloads[phase]));
 
 /** Croupier's figures, and for each of `keys` the peers' figure and the ratio of ours to theirs. */
-function row(measure, peers, phase = "saturated", keys = ["cpu_us_per_move"]) {
+function row(measure, peers, phase = "saturated", keys = [CPU]) {
   return async () => {
     const ours = await measure().finally(cleanUp);
     const compared = {};
@@ -40,40 +38,81 @@ function row(measure, peers, phase = "saturated", keys = ["cpu_us_per_move"]) {
   };
 }
 
-const onCluster = (load) => async () => (await startCluster()).measureLoad(load);
-const onSqlite = async () => (await startServe()).measureLoad(saturated);
-const servedOnPostgres = async () => (await startServe(await startPostgres())).measureLoad(saturated);
+/** Packing costs what the store and the game make it cost, whatever the transport. */
+const packing = (store, isTypeScript) =>
+  oncePerRepeat(`packing ${settings.binary} ${store} ${isTypeScript}`, async () => {
+    const stack = await startServe(store);
+    return packingMicrosPerMove(stack, isTypeScript ? await publish(stack, "hearts") : "hearts");
+  });
+
+/** Adds packing to the CPU of a move. */
+export const withPacking =
+  (measure, { store = "postgres", isTypeScript = false } = {}) =>
+  async () => {
+    const of_which_packing = await packing(store, isTypeScript);
+    const { [CPU]: inWindow, ...rest } = await measure();
+    return { [CPU]: inWindow + of_which_packing, of_which_packing, ...rest };
+  };
+
+const onCluster = (load, how) => withPacking(async () => (await startCluster(how)).measureLoad(load));
+const served = (store, load) =>
+  withPacking(async () => (await startServe(store)).measureLoad(load), { store });
 
 async function inTypeScript() {
   const stack = await startCluster();
-  return stack.measureLoad({ ...saturated, transport: "websocket", game: publishHearts(stack) });
+  return stack.measureLoad({ ...websocket, game: await publish(stack, "hearts") });
+}
+
+/** `croupier load` speaks no JSON, so the peers' load plays. */
+async function inJson() {
+  const stack = await startCluster();
+  const { port } = new URL(stack.url);
+  return runLoad("croupier", { phase: "saturated", port, servers: stack.pids(), ...saturated });
 }
 
 const memory = (transport) => async () => {
   const stack = await startCluster();
   await sleep(1000);
   const idle = stack.rssKiB();
-  // Two windows, as for the peers.
-  await stack.measure(stack.load({ ...many, transport }));
-  return { rss_kib_per_table: (stack.rssKiB() - idle) / many.tables, idle_rss_mib: idle / 1024 };
+  // As for the peers: one window after the last player is seated.
+  await stack.load({ ...workloads.memory, transport, warmUp: 0.1 }).measure();
+  const rss_kib_per_table = (stack.rssKiB() - idle) / workloads.memory.tables;
+  return { rss_kib_per_table, idle_rss_mib: idle / 1024 };
 };
 
-export const rows = {
-  unary: row(onCluster(saturated), ["colyseus-postgres"]),
-  sqlite: row(onSqlite, ["colyseus-postgres"]),
-  "serve-postgres": row(servedOnPostgres, ["colyseus-postgres"]),
-  stream: row(onCluster({ ...saturated, transport: "stream" }), ["colyseus-postgres", "colyseus-messages"]),
-  websocket: row(onCluster({ ...saturated, transport: "websocket" }), [
+async function webSocketRow() {
+  const figures = await row(onCluster(websocket), [
     "colyseus-batched",
     "colyseus-messages",
     "durable-objects",
+  ])();
+  if (!settings.peers) return figures;
+  const lobby = figures.of_which_lobby / figures[`${CPU} of colyseus-messages`];
+  return { "of_which_lobby / colyseus-messages": lobby, ...figures };
+}
+
+const batched = ["colyseus-batched"];
+const underLightLoad = ["light", [CPU, "p50_ms", "p99_ms", "max_ms"]];
+const inMemory = [["colyseus-messages"], "memory", ["rss_kib_per_table"]];
+
+export const rows = {
+  websocket: webSocketRow,
+  "serve-postgres": row(served("postgres", websocket), batched),
+  sqlite: row(served("sqlite", websocket), batched),
+  "websocket-lz4": row(onCluster({ ...websocket, compress: true }), batched),
+  "websocket-json": row(withPacking(inJson), batched),
+  tls: row(onCluster(websocket, { tls: true }), batched),
+  typescript: row(withPacking(inTypeScript, { isTypeScript: true }), [
+    "durable-objects",
+    "boardgameio-postgres",
   ]),
-  typescript: row(inTypeScript, ["durable-objects", "boardgameio-postgres"]),
-  bots: row(onCluster({ tables: many.tables, connections: 4 }), ["colyseus-messages"]),
-  web: row(onCluster({ ...saturated, transport: "web" }), ["colyseus-postgres", "boardgameio-postgres"]),
-  light: row(onCluster(light), ["colyseus-postgres"], "light", ["p50_ms", "p99_ms", "cpu_us_per_move"]),
-  memory: row(memory("unary"), ["colyseus-messages"], "memory", ["rss_kib_per_table"]),
-  "websocket-memory": row(memory("websocket"), ["colyseus-messages"], "memory", ["rss_kib_per_table"]),
+  stream: row(onCluster({ ...saturated, transport: "stream" }), batched),
+  unary: row(onCluster(saturated), ["colyseus-postgres"]),
+  web: row(onCluster({ ...saturated, transport: "web" }), ["colyseus-postgres"]),
+  "serve-light": row(served("postgres", { ...websocket, ...light }), batched, ...underLightLoad),
+  light: row(onCluster(light), batched, ...underLightLoad),
+  "websocket-memory": row(memory("websocket"), ...inMemory),
+  memory: row(memory("unary"), ...inMemory),
 };
 
 /** Every figure of each peer by itself. */

@@ -1,21 +1,33 @@
 // Runs the named benchmarks in turn, again and again, and prints each figure's median and spread.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpus, release } from "node:os";
-import { forgetMeasurements, peerRows, rows } from "./compare.js";
+import { withRatios } from "./against.js";
+import { peerRows, rows } from "./compare.js";
 import { cleanUp } from "./lib/processes.js";
+import { startRepeat } from "./lib/repeat.js";
 import { fail, names, settings, usage } from "./lib/settings.js";
 import { summarise } from "./lib/statistics.js";
-import { calls } from "./wide/calls.js";
+import { calls, typeScriptCalls } from "./wide/calls.js";
 import { consoleLists } from "./wide/console.js";
+import { idle } from "./wide/idle.js";
+import { languages } from "./wide/languages.js";
+import { largeRust, largeTypeScript } from "./wide/large.js";
+import { mix } from "./wide/mix.js";
 import { overload, slowCommit, strongBots } from "./wide/pressure.js";
-import { manyTables } from "./wide/scale.js";
+import { manyTables, million } from "./wide/scale.js";
 import { slowDatabase } from "./wide/slow-database.js";
 import { cycle, soak } from "./wide/soak.js";
 import { resume, spectators } from "./wide/spectators.js";
-import { lists, packing, storage } from "./wide/stored.js";
+import { lists, storage } from "./wide/stored.js";
 
 const wide = {
   "many-tables": manyTables,
+  million,
+  mix,
+  "large-rust": largeRust,
+  "large-typescript": largeTypeScript,
+  languages,
+  idle,
   lists,
   "console-lists": consoleLists,
   spectators,
@@ -24,8 +36,8 @@ const wide = {
   "slow-database": slowDatabase,
   overload,
   storage,
-  packing,
   calls,
+  "typescript-calls": typeScriptCalls,
   "strong-bots": strongBots,
   soak,
   cycle,
@@ -48,10 +60,15 @@ const chosen = new Set(
 for (const name of chosen) {
   if (!Object.hasOwn(benchmarks, name)) fail(`there is no benchmark "${name}": --help lists them`);
 }
-try {
-  execFileSync(settings.binary, ["--help"]);
-} catch {
-  fail(`cannot run ${settings.binary}: build it with \`cargo build --release\`, or pass --binary`);
+for (const [binary, advice] of [
+  [settings.binary, "build it with `cargo build --release`, or pass --binary"],
+  [settings.against, "--against takes a croupier binary"],
+  [
+    chosen.has("large-rust") && settings.largeServer,
+    "build it with `--example large-server`, or pass --large-server",
+  ],
+]) {
+  if (binary && spawnSync(binary, ["--help"]).status !== 0) fail(`cannot run ${binary}: ${advice}`);
 }
 // Proxies and timed calls run in this process, and are part of the load.
 if (settings.pinning) execFileSync("taskset", ["-a", "-p", "-c", settings.loadCore, String(process.pid)]);
@@ -59,14 +76,17 @@ if (settings.pinning) execFileSync("taskset", ["-a", "-p", "-c", settings.loadCo
 const repeatsOf = (name) => settings.repeats ?? (name in wide ? 1 : 3);
 const samples = new Map([...chosen].map((name) => [name, []]));
 for (let repeat = 1; repeat <= Math.max(...[...chosen].map(repeatsOf)); repeat++) {
-  forgetMeasurements();
+  startRepeat();
   for (const name of [...chosen].filter((name) => repeat <= repeatsOf(name))) {
     const start = performance.now();
     try {
       const figures = await benchmarks[name]().finally(cleanUp);
-      samples.get(name).push(figures);
+      samples.get(name).push(await withRatios(name, benchmarks[name], figures));
       const seconds = Math.round((performance.now() - start) / 1000);
-      console.error(`${name} ${repeat}/${repeatsOf(name)}: ${seconds} s`);
+      const [figure, value] = Object.entries(samples.get(name).at(-1))[0];
+      console.error(
+        `${name} ${repeat}/${repeatsOf(name)} in ${seconds} s: ${figure} ${value.toPrecision(3)}`,
+      );
     } catch (error) {
       console.error(`${name} failed:`, error);
       process.exitCode = 1;

@@ -1,8 +1,10 @@
-// A bare client of the public API, over gRPC or grpc-web, with a method for each RPC.
+// A bare client of the public API, over gRPC, grpc-web or JSON, with a method for each RPC.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import http from "node:http";
 import http2 from "node:http2";
 import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import protobuf from "protobufjs";
 import { atEnd } from "./processes.js";
 
@@ -17,11 +19,30 @@ protobuf.parse(
 );
 root.resolveAll();
 
+export const messageType = (name) => root.lookupType(`croupier.v1.${name}`);
+export const encode = (type, object) => type.encode(type.fromObject(object)).finish();
+export const decode = (type, bytes) =>
+  type.toObject(type.decode(bytes), { longs: Number, enums: String, arrays: true });
+
+/** Of the requests' fields, only a duration is written otherwise in JSON. */
+const DURATIONS = ["pace", "turn_time", "fill_after", "duration"];
+const toJson = (request) =>
+  JSON.stringify(request, (key, value) => (DURATIONS.includes(key) ? `${value.seconds ?? 0}s` : value));
+
+const snakeCase = (key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const fromJson = (text) =>
+  JSON.parse(text, (_, value) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).map(([key, field]) => [snakeCase(key), field]))
+      : value,
+  );
+
 const HEADER_BYTES = 5;
 const WEB_TRAILERS = 0x80;
 
 function check(name, { "grpc-status": status = "0", "grpc-message": message = "" }) {
-  if (status !== "0") throw new Error(`${name}: ${decodeURIComponent(message)} (status ${status})`);
+  if (status === "0") return;
+  throw Object.assign(new Error(`${name}: ${decodeURIComponent(message)} (status ${status})`), { status });
 }
 
 /** The messages of a response's body. It is read only as fast as they are asked for. */
@@ -35,17 +56,20 @@ async function* messagesOf(name, type, body) {
       buffer = buffer.subarray(HEADER_BYTES + payload.length);
       if (isTrailers)
         check(name, Object.fromEntries(`${payload}`.split("\r\n").map((line) => line.split(/: ?/))));
-      else yield type.toObject(type.decode(payload), { longs: Number, enums: String, arrays: true });
+      else yield decode(type, payload);
     }
   }
 }
 
+const pathOf = ({ parent, name }) => `/${parent.fullName.slice(1)}/${name}`;
+
 export class Api {
-  constructor(url, { web = false, ticket, address } = {}) {
-    Object.assign(this, { url, ticket, address });
-    if (web) this.agent = new http.Agent({ keepAlive: true, noDelay: true });
+  /** `protocol` is "grpc", "web" or "json". With `service`, the ticket is a service key. */
+  constructor(url, { protocol = "grpc", ticket, service, address, ca } = {}) {
+    Object.assign(this, { url, protocol, ticket, service, address });
+    if (protocol !== "grpc") this.agent = new http.Agent({ keepAlive: true, noDelay: true });
     // A broken connection also fails its calls, which is where it is reported.
-    else this.session = http2.connect(url).on("error", () => {});
+    else this.session = http2.connect(url, { ca: ca && readFileSync(ca) }).on("error", () => {});
     atEnd(() => this.close());
   }
 
@@ -79,17 +103,26 @@ export class Api {
     return [body.headers, body];
   }
 
+  #headers = (contentType) => ({
+    "content-type": contentType,
+    ...(this.ticket && { authorization: `Bearer ${this.ticket}` }),
+    ...(this.address && { "x-forwarded-for": this.address }),
+  });
+
+  async #json(method, request) {
+    const [, body] = await this.#web(pathOf(method), this.#headers("application/json"), toJson(request));
+    const answer = await text(body);
+    if (body.statusCode !== 200) throw new Error(`${method.name}: ${answer}`);
+    return fromJson(answer);
+  }
+
   async *stream(method, request) {
-    const { name, parent, resolvedRequestType: type, resolvedResponseType } = method;
-    const message = type.encode(type.fromObject(request)).finish();
+    const { name, resolvedRequestType, resolvedResponseType } = method;
+    const message = encode(resolvedRequestType, request);
     const frame = Buffer.concat([Buffer.alloc(HEADER_BYTES), message]);
     frame.writeUInt32BE(message.length, 1);
-    const headers = {
-      "content-type": this.agent ? "application/grpc-web+proto" : "application/grpc",
-      ...(this.ticket && { authorization: `Bearer ${this.ticket}` }),
-      ...(this.address && { "x-forwarded-for": this.address }),
-    };
-    const path = `/${parent.fullName.slice(1)}/${name}`;
+    const headers = this.#headers(this.agent ? "application/grpc-web+proto" : "application/grpc");
+    const path = pathOf(method);
     const [answer, body] = await (this.agent
       ? this.#web(path, headers, frame)
       : this.#grpc(path, headers, frame));
@@ -101,6 +134,7 @@ export class Api {
   }
 
   async unary(method, request) {
+    if (this.protocol === "json") return this.#json(method, request);
     let response;
     for await (const message of this.stream(method, request)) response = message;
     if (!response) throw new Error(`${method.name} got no answer`);
@@ -108,20 +142,23 @@ export class Api {
   }
 }
 
-// Where two services have a method of one name, the player's counts.
+// Where two services have a method of one name, the kind of ticket decides.
+const adminMethods = root.lookupService("AdminService").methods;
 for (const service of ["AdminService", "LobbyService", "TableService", "Health"]) {
-  for (const method of root.lookupService(service).methodsArray) {
-    Api.prototype[method.name] = function (request) {
+  for (const usual of root.lookupService(service).methodsArray) {
+    Api.prototype[usual.name] = function (request) {
+      const method = (this.service && adminMethods[usual.name]) || usual;
       return method.responseStream ? this.stream(method, request) : this.unary(method, request);
     };
   }
 }
 
 /** Reads a table's events until it has finished, and returns how many it has. */
-export async function followToEnd(api, cursor) {
+export async function followToEnd(api, cursor, onEvent = () => {}) {
   let last;
   for await (const { game_events, error } of api.NotifyEvents({ tables: [cursor] })) {
     if (error) throw new Error(error.message);
+    game_events.forEach(onEvent);
     last = game_events.at(-1) ?? last;
   }
   if (last?.event_type !== "table_finished") throw new Error(`table ${cursor.table_id} did not finish`);

@@ -1,11 +1,14 @@
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 export const usage = `usage: tests/bench/run [OPTIONS] [BENCHMARK or GROUP]...   (default: compare wide)
 
   --binary PATH     the croupier binary (target/release/croupier)
+  --against PATH    another croupier binary, such as release 0.1's, to give ratios to
+  --large-server P  the example large-server (examples/large-server beside the binary)
   --repeats N       runs of each benchmark (3, but 1 of a wide one)
-  --window SECONDS  the length of a measurement, and of the warm-up before it (4)
+  --window SECONDS  the length of a measurement (10)
+  --warm-up SECONDS the peers' warm-up; Croupier gets half (5, or the window if that is shorter)
   --scale FACTOR    multiplies every count of tables, rows and spectators (1)
   --soak SECONDS    the length of the soak (60)
   --no-peers        measure Croupier alone, without ratios
@@ -25,8 +28,11 @@ function parse() {
   const flag = { type: "boolean" };
   const options = {
     binary: text(resolve(import.meta.dirname, "../../../target/release/croupier")),
+    against: text(),
+    "large-server": text(),
     repeats: text(),
-    window: text("4"),
+    window: text("10"),
+    "warm-up": text(),
     scale: text("1"),
     soak: text("60"),
     "server-core": text("0"),
@@ -53,8 +59,11 @@ function atLeast(least, name) {
 export const names = positionals;
 export const settings = {
   binary: resolve(values.binary),
+  against: values.against && resolve(values.against),
+  largeServer: resolve(values["large-server"] ?? join(dirname(values.binary), "examples/large-server")),
   repeats: values.repeats === undefined ? undefined : Math.floor(atLeast(1, "repeats")),
   window: atLeast(0.5, "window"),
+  warmUp: values["warm-up"] ? atLeast(0.5, "warm-up") : Math.min(5, atLeast(0.5, "window")),
   scale: atLeast(0.0001, "scale"),
   soak: atLeast(3, "soak"),
   serverCore: values["server-core"],

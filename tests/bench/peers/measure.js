@@ -52,9 +52,16 @@ export async function measurePeer(name, phase, workload) {
   const server = start(settings.serverCore, await serverCommand(folder, port), { env });
   await waitFor(name, () => isListening(port));
   const servers = { server: server.pid, ...(database && { database: database.pid }) };
-  const client = path(folder, "client.js");
-  const options = { phase, client, variant, port, servers, seconds: settings.window, ...workload };
+  return runLoad(folder, { phase, variant, port, servers, ...workload });
+}
+
+/** Plays a phase with the client in `folder`, and gives its figures. */
+export async function runLoad(folder, workload) {
+  const { window: seconds, warmUp: warmUpSeconds } = settings;
+  const options = { client: path(folder, "client.js"), seconds, warmUpSeconds, ...workload };
   const command = [process.execPath, path("load.js"), JSON.stringify(options)];
-  const load = start(settings.loadCore, command, { timeout: Math.round(120 + 3 * settings.window) * 1000 });
+  const load = start(settings.loadCore, command, {
+    timeout: Math.round(120 + warmUpSeconds + seconds) * 1000,
+  });
   return JSON.parse(await load.nextLine());
 }

@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { Api, followToEnd } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
-import { scaled, settings } from "../lib/settings.js";
+import { scaled } from "../lib/settings.js";
 import { median, timeOf } from "../lib/statistics.js";
 import { fill } from "./stored.js";
 
@@ -30,10 +29,7 @@ async function pagesWith(rows) {
   await player.addBots(finished, 3);
   await player.Resign({ table_id: finished });
   await followToEnd(player, { table_id: finished, spectate: true });
-  const issue = ["admin", "--database", stack.database.url, "key", "issue", "Bench", "--service"];
-  const api = new Api(stack.url, {
-    ticket: `${execFileSync(settings.binary, issue, { stdio: "pipe" })}`.trim(),
-  });
+  const api = stack.admin();
 
   const me = player.playerId;
   // Each with the rows that its page must have.

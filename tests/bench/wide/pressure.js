@@ -1,6 +1,7 @@
 // How play holds up with a slow disk, too many moves, or busy bots.
 import { Api } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
+import { SHORT_REPORTS } from "../lib/load.js";
 import { startPostgres } from "../lib/postgres.js";
 import { peakRssKiB } from "../lib/probe.js";
 import { cleanUp, inParallel } from "../lib/processes.js";
@@ -25,25 +26,23 @@ export async function slowCommit() {
 
 export async function overload() {
   const connections = scaled(200, 4);
-  const full = await (await startCluster())
+  const full = await (await startCluster({ crowd: true }))
     .measureLoad({ tables: scaled(2000, 4), connections })
     .finally(cleanUp);
 
   // A table has one move under way at most, so it takes many tables to keep offering more.
-  const stack = await startCluster();
+  const stack = await startCluster({ crowd: true });
   const { lobby, engine } = stack.servers;
   const tables = scaled(40_000);
-  const load = stack.load({ tables, connections, rate: 2 * full.moves_per_s });
+  const load = stack.load({ tables, connections, rate: 2 * full.moves_per_s, ...SHORT_REPORTS });
   const epochs = () => Number(stack.database.sql("SELECT sum(epoch) FROM shards"));
   await load.passFirstCards(tables);
   const before = { epochs: epochs(), rss: stack.rssKiB() };
-  const over = await stack.measure(load, { allowErrors: true });
+  const over = await load.measure({ allowErrors: true });
   return {
     "moves_per_s over / full": over.moves_per_s / full.moves_per_s,
     "moves_per_s over": over.moves_per_s,
     "moves_per_s full": full.moves_per_s,
-    p50_ms: over.p50_ms,
-    p99_ms: over.p99_ms,
     refusals: await lobby.metric("croupier_refusals_total"),
     pending_calls: await lobby.metric("croupier_pending_calls"),
     shards_held: await engine.metric("croupier_shards"),

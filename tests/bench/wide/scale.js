@@ -1,44 +1,90 @@
+// What a move and a table cost when there are very many tables, and how soon they play after a crash.
+import { Api } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
+import { SHORT_REPORTS } from "../lib/load.js";
 import { rssKiB } from "../lib/probe.js";
-import { cleanUp, waitFor } from "../lib/processes.js";
-import { scaled } from "../lib/settings.js";
+import { inParallel, waitFor } from "../lib/processes.js";
+import { oncePerRepeat } from "../lib/repeat.js";
+import { scaled, settings } from "../lib/settings.js";
+import { mapValues } from "../lib/statistics.js";
+import { storeWaitingTables } from "./waiting-tables.js";
 
-export async function manyTables() {
-  const [tables, connections] = [scaled(100_000), scaled(400, 4)];
-  // Below saturation, commits get smaller until they fill the core, which would hide a dearer move.
-  const few = await (await startCluster())
-    .measureLoad({ tables: scaled(1000, 4), connections })
-    .finally(cleanUp);
-  const rate = few.moves_per_s;
+const connections = scaled(400, 4);
+const PATIENCE_SECONDS = 300;
+const UNAVAILABLE = "14";
 
-  const stack = await startCluster();
+const measureFew = () =>
+  oncePerRepeat(`few tables ${settings.binary}`, async () =>
+    (await startCluster({ crowd: true })).measureLoad({ tables: scaled(1000, 4), connections }),
+  );
+
+/** Notes the memory that the servers take while they have no tables. */
+async function startEmpty(engineOptions) {
+  const stack = await startCluster({ crowd: true, engineOptions });
+  return Object.assign(stack, { emptyKiB: mapValues(stack.servers, ({ pid }) => rssKiB(pid)) });
+}
+
+/** Plays `moving` tables at the rate of `few`, and shares the memory that this takes among `all`. */
+async function measureMany(stack, few, moving, all) {
   const { lobby, engine } = stack.servers;
-  const idle = new Map([lobby, engine].map((server) => [server, rssKiB(server.pid)]));
-  const kibEach = (server) => (rssKiB(server.pid) - idle.get(server)) / tables;
-  const inMemory = (server) => server.metric("croupier_tables");
-  const load = stack.load({ tables, rate, connections });
-  await load.passFirstCards(tables);
-  const many = await stack.measure(load, { allowErrors: true });
-  const figures = {
-    tables_in_memory: await inMemory(engine),
-    engine_kib_per_table: kibEach(engine),
-    lobby_kib_per_table: kibEach(lobby),
+  const kib = (name) => rssKiB(stack.servers[name].pid) - stack.emptyKiB[name];
+  // Below saturation, commits get smaller until they fill the core, which would hide a dearer move.
+  const load = stack.load({ tables: moving, rate: few.moves_per_s, connections, ...SHORT_REPORTS });
+  await load.passFirstCards(moving);
+  const many = await load.measure({ allowErrors: true });
+  const inMemory = await engine.metric("croupier_tables");
+  return {
     "cpu_us_per_move many / few": many.cpu_us_per_move / few.cpu_us_per_move,
     "cpu_us_per_move many": many.cpu_us_per_move,
     "cpu_us_per_move few": few.cpu_us_per_move,
     "moves_per_s many": many.moves_per_s,
     "moves_per_s few": few.moves_per_s,
+    tables_in_memory: inMemory,
+    engine_kib_per_table: kib("engine") / all,
+    engine_kib_per_table_in_memory: kib("engine") / inMemory,
+    lobby_kib_per_followed_table: kib("lobby") / moving,
     refusals: await lobby.metric("croupier_refusals_total"),
   };
+}
 
-  await engine.stop();
+/** Kills the engine under load, and times its successor until it has the moving tables and they move. */
+async function secondsToRecover(stack, moving, alsoUntil = async () => {}) {
+  await stack.servers.engine.stop();
   const killedAt = performance.now();
-  const seconds = () => (performance.now() - killedAt) / 1000;
-  const successor = await stack.startEngine();
+  const { metric } = await stack.startEngine();
+  const reaches = (name, count) => waitFor(name, async () => (await metric(name)) >= count, PATIENCE_SECONDS);
   // A few tables are between two games at any time.
-  await waitFor("the tables", async () => (await inMemory(successor)) >= 0.99 * tables, 300);
-  const loaded = seconds();
-  const isPlaying = async () => (await successor.metric("croupier_moves_total")) >= scaled(1000);
-  await waitFor("play to resume", isPlaying, 300);
-  return { ...figures, kill_until_all_loaded_s: loaded, kill_until_playing_s: seconds() };
+  await reaches("croupier_tables", 0.99 * moving);
+  await reaches("croupier_moves_total", scaled(1000));
+  await alsoUntil();
+  return (performance.now() - killedAt) / 1000;
+}
+
+export async function manyTables() {
+  const [few, tables] = [await measureFew(), scaled(100_000)];
+  const stack = await startEmpty();
+  const figures = await measureMany(stack, few, tables, tables);
+  return { ...figures, kill_until_playable_s: await secondsToRecover(stack, tables) };
+}
+
+export async function million() {
+  const [few, all, moving] = [await measureFew(), scaled(1_000_000, 100), scaled(10_000, 4)];
+  const stack = await startEmpty({ "park-after": "1s" });
+  const { ids, ticket, turn } = await storeWaitingTables(stack, all - moving, scaled(1000, 4));
+  // The engine that is measured has the default settings, and takes its shards with all the tables there.
+  await stack.servers.engine.stop();
+  const startEngine = stack.startEngine;
+  stack.startEngine = () => startEngine({ "park-after": undefined });
+  stack.servers.engine = await stack.startEngine();
+  await waitFor("the shards", async () => (await stack.servers.engine.metric("croupier_shards")) === 64);
+
+  const figures = await measureMany(stack, few, moving, all);
+  const player = new Api(stack.url, { ticket });
+  const move = (table_id) =>
+    player.PlayerTurn({ ...turn, table_id }).catch((error) => {
+      if (error.status !== UNAVAILABLE) throw error;
+    });
+  const moveAtEach = () =>
+    inParallel(ids.length, (i) => waitFor("a move", () => move(ids[i]), PATIENCE_SECONDS), ids.length);
+  return { ...figures, kill_until_playable_s: await secondsToRecover(stack, moving, moveAtEach) };
 }

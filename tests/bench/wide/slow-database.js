@@ -88,7 +88,7 @@ export async function slowDatabase() {
   const stack = await startCluster({
     postgres,
     engineOptions: { database: way.url },
-    lobbyOptions: { database: way.url, "rate-limits": "on", "trusted-proxy": "127.0.0.1" },
+    lobbyOptions: { database: way.url, limit: undefined, "trusted-proxy": "127.0.0.1" },
   });
   const [crowd, rows] = [2 * scaled(500), scaled(5000, 2)];
   const guests = await inParallel(crowd, (index) => newGuest(stack, index));
@@ -114,7 +114,7 @@ export async function slowDatabase() {
       SELECT 'Gone', 0, 0 FROM generate_series(1, ${rows}) RETURNING player_id)
     INSERT INTO sessions (ticket_hash, player_id, expires_at) SELECT int8send(player_id), player_id, 1 FROM gone`);
   await time(`${rows} sessions deleted`, () => cleanUpBy(stack, {}, "sessions WHERE expires_at = 1"));
-  const calls = await timeCalls(stack, ["grpc"], scaled(3));
+  const calls = await timeCalls(stack, scaled(3));
   figures[`s ${crowd} tickets renewed`] = await renewals(stack, guests);
   return { ...figures, ...calls };
 }

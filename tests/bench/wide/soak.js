@@ -20,7 +20,7 @@ async function stallReader(url) {
 
 /** In each round new players come, play, and vanish in mid-game, and the AI plays their tables out. */
 export async function soak() {
-  const stack = await startCluster();
+  const stack = await startCluster({ crowd: true });
   const rounds = Math.max(3, Math.round(settings.soak / ROUND_SECONDS));
   const reports = 2 * Math.max(1, Math.round(settings.soak / rounds));
   const [samples, readers] = [[], []];
@@ -52,7 +52,7 @@ export async function soak() {
 
 /** A third each of finished, abandoned and never joined tables, in ten batches. */
 export async function cycle() {
-  const stack = await startCluster({ engineOptions: { "table-expiry": "1s" } });
+  const stack = await startCluster({ crowd: true, engineOptions: { "table-expiry": "1s" } });
   const { lobby, engine } = stack.servers;
   const unended = () => Number(stack.database.sql("SELECT count(*) FROM tables WHERE ended_at IS NULL"));
   const holdings = async () => ({

@@ -2,7 +2,7 @@ import { Api, followToEnd } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
 import { threadMicros } from "../lib/probe.js";
 import { inParallel } from "../lib/processes.js";
-import { scaled } from "../lib/settings.js";
+import { scaled, settings } from "../lib/settings.js";
 import { timeOf } from "../lib/statistics.js";
 
 const LONG_GAME = JSON.stringify({ target_score: 500 });
@@ -12,7 +12,7 @@ export async function spectators() {
   const { lobby, engine } = stack.servers;
   const count = scaled(1000);
   const audience = await inParallel(count, () => new Api(stack.url).guest());
-  const load = stack.load({ tables: 1, rate: 20, options: LONG_GAME });
+  const load = stack.load({ tables: 1, rate: 20, options: LONG_GAME, "report-every": "500ms" });
   let [told, startedAt] = [0, 0];
   const measure = async () => {
     // Reports that were printed while this process was busy are skipped.
@@ -21,12 +21,13 @@ export async function spectators() {
       await load.nextReport();
     } while (performance.now() - startedAt < 20);
     const before = { engine: threadMicros(engine.pid), lobby: threadMicros(lobby.pid), told };
-    const { moves, p99_ms } = await load.nextReport();
+    const { moves } = await load.reportsUntil(
+      ({ seconds, moves }) => moves && seconds > 0.95 * settings.window,
+    );
     return {
       engine: (threadMicros(engine.pid) - before.engine) / moves,
       lobby: (threadMicros(lobby.pid) - before.lobby) / moves,
       told: (told - before.told) / moves,
-      p99_ms,
     };
   };
   const unwatched = await measure();
@@ -52,8 +53,6 @@ export async function spectators() {
     "engine_us_per_move watched": watched.engine,
     "engine_us_per_move unwatched": unwatched.engine,
     lobby_us_per_spectator_and_move: (watched.lobby - unwatched.lobby) / count,
-    "p99_ms watched": watched.p99_ms,
-    "p99_ms unwatched": unwatched.p99_ms,
     spectators_told: watched.told,
   };
 }
@@ -63,7 +62,7 @@ export async function resume() {
   const stack = await startCluster();
   const api = await new Api(stack.url).guest();
   const load = stack.load({ tables: 1, options: LONG_GAME, rate: 1000, "report-every": "100ms" });
-  for (let moves = 0; moves < scaled(2000, 100); ) moves += (await load.nextReport()).moves;
+  await load.reportsUntil(({ moves }) => moves >= scaled(2000, 100));
   await load.stop();
   const [{ table_id }] = (await api.GetTables({ status: "TABLE_STATUS_PLAYING" })).tables;
   const { next_index: events } = await api.GetTable({ table_id, spectate: true });

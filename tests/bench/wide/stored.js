@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Api, followToEnd } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
 import { cleanUp, inParallel, waitFor } from "../lib/processes.js";
 import { scaled } from "../lib/settings.js";
 import { mapValues, prefixed, sum, timeOf } from "../lib/statistics.js";
 
-/** SQL for protobuf's field 1, with `id` as a varint of five bytes. Appended to a TableInfo, it replaces the id. */
-const varint = [0, 1, 2, 3].map((byte) => `(((id >> ${7 * byte}) & 127 | 128) << ${32 - 8 * byte})`);
-const idField = `substring(int8send((8::bigint << 40) + ${varint.join(" + ")} + (id >> 28)) FROM 3)`;
+/** SQL for protobuf's field 1, with `id` as a varint of eight bytes. Appended to a TableInfo, it replaces the id. */
+const varint = [0, 1, 2, 3, 4, 5, 6].map((byte) => `(((id >> ${7 * byte}) & 127 | 128) << ${56 - 8 * byte})`);
+export const idField = `'\\x08'::bytea || int8send(${varint.join(" | ")} | (id >> 49))`;
 
 /** Playing a million games would take hours, so these rows are copies of two real tables. */
 export const fill = ({ from, to, waiting, finished, me, createdAt = "n" }) => `
@@ -63,50 +62,36 @@ export async function lists() {
   return { ...prefixed("many / few ", ratios), ...prefixed("ms many ", many), ...prefixed("ms few ", few) };
 }
 
-/** Has simple bots play games to their end, and returns the events of a game on average. */
+/** Has simple bots play games to their end, and returns how many cards they played. */
 async function playGames(stack, game, count) {
   const api = await new Api(stack.url).guest();
   const playOne = async () => {
-    const { table } = await api.CreateTable({ game, pace: {} });
-    await api.addBots(table.table_id, table.slot_count, "BOT_LEVEL_SIMPLE");
-    return followToEnd(api, { table_id: table.table_id, spectate: true });
+    const { table_id, slot_count } = (await api.CreateTable({ game, pace: {} })).table;
+    await api.addBots(table_id, slot_count, "BOT_LEVEL_SIMPLE");
+    let cards = 0;
+    await followToEnd(api, { table_id, spectate: true }, ({ event_type }) => {
+      if (event_type === "card_played") cards++;
+    });
+    return cards;
   };
-  return sum(await inParallel(count, playOne)) / count;
-}
-
-/** Packing waits while the load runs, so all of it falls after the load has stopped. */
-export async function packing() {
-  const stack = await startCluster();
-  const count = (from) => Number(stack.database.sql(`SELECT count(*) FROM ${from} WHERE due_at = -1`));
-  const tables = scaled(200, 4);
-  const load = stack.load({ tables, connections: 4, "report-every": "100ms" });
-  for (let games = 0; games < 2 * tables; ) games += (await load.nextReport()).games;
-  const steps = count("tables JOIN steps USING (table_id)");
-  const closeWindow = stack.openWindow({ pid: process.pid });
-  await load.stop();
-  // Each look costs the database a process.
-  do await sleep(1000);
-  while (count("tables") > 0);
-  const { cpu_us_per_move, of_which_engine, of_which_database } = closeWindow(steps);
-  return { cpu_us_per_step: cpu_us_per_move, of_which_engine, of_which_database };
+  return sum(await inParallel(count, playOne));
 }
 
 export async function storage() {
-  const count = scaled(200);
   const figures = {};
   for (const game of ["hearts", "backgammon", "dice"]) {
+    const count = scaled(200);
     const cluster = await startCluster();
     const { sql } = cluster.database;
     const size = () =>
       Number(sql("VACUUM; SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"));
     const [empty, log] = [size(), sql("SELECT pg_current_wal_lsn()")];
-    figures[`${game} events`] = await playGames(cluster, game, count);
+    const cards = await playGames(cluster, game, count);
     await waitFor("packing", () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0", 120);
-    figures[`${game} bytes logged by PostgreSQL`] =
-      Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`)) / count;
-    figures[`${game} bytes of steps`] =
-      Number(sql("SELECT sum(length(events) + length(state)) FROM packs")) / count;
-    figures[`${game} bytes in PostgreSQL`] = (size() - empty) / count;
+    const logged = Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`));
+    if (cards) figures[`${game} log_bytes_per_move`] = logged / cards;
+    figures[`${game} log_bytes_per_game`] = logged / count;
+    figures[`${game} disk_bytes_per_game`] = (size() - empty) / count;
     await cleanUp();
   }
   return figures;

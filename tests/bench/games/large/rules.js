@@ -1,11 +1,13 @@
 // A game with a state of 64 KB, of which each move changes a little: two players claim cells of a large map.
 const CELLS = 1340;
-const MOVES = 600;
 
 export default {
   name: "large",
   slots: 2,
-  start: ({ random }) => ({
+  options: { length: { min: 2, max: 600, default: 600, description: "The moves of a game." } },
+  kit: { options: { length: 2 }, playouts: 1 },
+  start: ({ options: { length }, random }) => ({
+    length,
     turn: 0,
     moves: 0,
     cells: Array.from({ length: CELLS }, () => ({
@@ -27,7 +29,7 @@ export default {
           apply(state, slot, cell) {
             state.cells[cell].owner = slot;
             state.turn = 1 - slot;
-            if (++state.moves === MOVES) return "finished";
+            if (++state.moves === state.length) return "finished";
           },
         },
       },
