@@ -160,6 +160,7 @@ impl Command {
                 status::run(&Store::open_existing(&database.database).await?, json).await
             }
             Command::Admin { database, command } => {
+                crate::observe::log_failed_queries();
                 let store = Store::open_existing(&database.database).await?;
                 let outcome = admin::run(command, &store).await;
                 store.close().await;

@@ -94,6 +94,14 @@ fn may_quote_password(about: &tracing::Metadata) -> bool {
         && fields.any(|field| matches!(field.name(), "value" | "line"))
 }
 
+/// For `croupier admin`. A refusal does not name the database's error, which is logged in its place.
+pub fn log_failed_queries() {
+    let lines = tracing_subscriber::fmt::layer().with_writer(stderr);
+    let lines = lines.without_time().with_ansi(false).with_target(false);
+    let is_wanted = filter_fn(|about| about.target() == "croupier_store::error");
+    let _ = (tracing_subscriber::registry().with(is_wanted).with(lines)).try_init();
+}
+
 fn start_logs(format: LogFormat) {
     let (level, mistakes) = environment::log_filter();
     let level = level.add_directive(

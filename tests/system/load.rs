@@ -109,7 +109,7 @@ async fn what_stops_a_run_is_named() {
         .start()
         .await;
     for (flags, cause) in [
-        ("--game chess", "no game \"chess\"; it has "),
+        ("--game whist", "no game \"whist\"; it has "),
         ("--slots 9", "--slots must be from 4 to 4"),
         ("--connections 3", "--connections must be at least 4"),
         (

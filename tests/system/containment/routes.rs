@@ -164,24 +164,24 @@ async fn a_replay_is_refused(server: &Process, pair: &[Player], kind: &str) {
 }
 
 async fn odder_faults_abort_their_table_too(database: Database) {
-    let server = faulty(serve(&database), 2)
-        .flag("game-cpu", "100ms")
-        .start()
-        .await;
-    let players = server.guests(2).await;
-    for (kind, route, cause) in [
-        ("deadlock", "move", "blocked"),
-        ("exit", "move", "crash"),
-        ("huge_allocation", "move", "memory"),
-        ("", "size", "too_large"),
+    // A deadlock is given many times its budget, and a debug build is slow to write a huge state.
+    for (kind, route, cause, cpu) in [
+        ("deadlock", "move", "blocked", "100ms"),
+        ("exit", "move", "crash", "10s"),
+        ("huge_allocation", "move", "memory", "10s"),
+        ("", "size", "too_large", "10s"),
     ] {
+        let launch = faulty(serve(&database), 2).flag("game-cpu", cpu);
+        let mut server = launch.start().await;
+        let players = server.guests(2).await;
         let table_id = seat(&players, staked(kind, route)).await;
         assert!(players[0].turn(table_id, &["arm"], 0).await.is_err());
         let is_logged = async || faults_at(&server, table_id).pop();
         assert_eq!(until_some("the fault", is_logged).await["cause"], cause);
         players[0].event(table_id, "table_aborted").await;
+        assert_eq!(chips(&players).await, [1000, 1000]);
+        server.terminate().await;
     }
-    assert_eq!(chips(&players).await, [1000, 1000]);
 }
 
 async fn a_bots_fatal_move_stops_none_of_three_engines(database: Database) {
