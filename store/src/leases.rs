@@ -145,7 +145,7 @@ impl Store {
             .bind(env!("CARGO_PKG_VERSION"))
             .fetch_one(&mut *transaction)
             .await?;
-            sqlx::query("INSERT INTO catalogs VALUES ($1, $2)")
+            sqlx::query("INSERT INTO catalogs (engine_id, catalog) VALUES ($1, $2)")
                 .bind(engine_id)
                 .bind(catalog.encode_to_vec())
                 .execute(&mut *transaction)

@@ -146,7 +146,7 @@ impl Store {
                 let script = AssertSqlSafe(self.backend.spell_types(script));
                 transaction.execute(script).await?;
             }
-            sqlx::query("INSERT INTO migrations VALUES ($1, $2)")
+            sqlx::query("INSERT INTO migrations (version, oldest_binary) VALUES ($1, $2)")
                 .bind(version)
                 .bind(migration.oldest_binary)
                 .execute(&mut *transaction)

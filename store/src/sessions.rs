@@ -59,7 +59,9 @@ impl NewSession {
             Lifetime::Until(expires_at) => expires_at,
             Lifetime::ApiKey { .. } => Millis::MAX,
         };
-        let session = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3)");
+        let session = sqlx::query(
+            "INSERT INTO sessions (ticket_hash, player_id, expires_at) VALUES ($1, $2, $3)",
+        );
         let session = session.bind(self.hash).bind(player_id.0).bind(expires_at);
         session.execute(&mut *connection).await?;
         if let Lifetime::ApiKey { label } = &self.lifetime {

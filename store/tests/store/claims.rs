@@ -58,8 +58,10 @@ async fn a_claim_counts_until_it_is_released_or_runs_out(database: Database) {
 
 async fn a_place_in_the_queue_counts_as_a_seat(database: Database) {
     let (store, player_id) = (&database.store, guest(&database.store).await);
-    let place =
-        format!("INSERT INTO queue VALUES ({player_id}, 1, 1, 0, 'race', 2, 0, NULL, 0, NULL)");
+    let place = format!(
+        "INSERT INTO queue (player_id, place_id, lobby_id, seen_at, game, slot_count, since, request) \
+         VALUES ({player_id}, 1, 1, 0, 'race', 2, 0, 0)"
+    );
     database.execute(&place).await;
     assert!(!store.claim_seat(claim(player_id, 1), 1, 0).await.unwrap());
     assert!(

@@ -35,7 +35,7 @@ fn bad_settings_are_refused_by_their_field() {
         ..auction(2)
     };
     for (new, field, cause) in [
-        (new_table("chess", 0, ""), "game", "hearts"),
+        (new_table("whist", 0, ""), "game", "hearts"),
         (new_table("hearts", 3, ""), "slot_count", "must be 4"),
         (auction(u32::MAX), "slot_count", "from 2 to 4"),
         (crowded, "slot_count", "too small"),
