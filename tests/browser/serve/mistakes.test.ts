@@ -12,7 +12,7 @@ const MISTAKES: [file: string, right: string, wrong: string, told: RegExp][] = [
   ["rules.ts", "export default", "export const game =", /rules\.ts needs `export default defineGame/],
   ["page.ts", "export default", "export const page =", /page\.ts needs `export default definePage/],
   ["rules.ts", '["finished"]', '["finshed"]', /stage marking may go to "finshed"/],
-  ["rules.ts", "(state) => state,", "({ cells }) => ({ cells }),", /`kit\.vary`/],
+  ["rules.ts", "(state) => state,", "(state) => ({ ...state, extra: 1 }),", /`kit\.vary`/],
   ["rules.ts", "cx.announceMove();", "null!.oops;", /^error: TypeError.*\n +at rules\.ts:22/],
 ];
 

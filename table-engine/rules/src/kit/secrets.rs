@@ -171,6 +171,10 @@ pub(super) fn compare<L: Logic>(
         [one, other].map(|o| (o.game.stage(), o.game.awaits(), seen(&o.events, viewer)));
     ensure(one == other, Check::Secrets, || {
         let (who, both) = (name(viewer), format!("{one:?}\n{other:?}"));
-        format!("{who} is told more than their view holds; hide it, or keep it there:\n{both}")
+        format!(
+            "{who} is told more than their view holds. Two games give them the same view, but \
+             differ in the stage, the awaited slots or the events, as shown below. Hide that \
+             difference, or put it in the view:\n{both}"
+        )
     })
 }
