@@ -129,6 +129,10 @@ pub use {
 /// The [`prelude`] has `rand`'s traits: `rng.random_range(1..=6)`, `deck.shuffle(rng)`.
 pub type Rng = rand_chacha::ChaCha8Rng;
 
+/// The most that a table's state may take as JSON, together with the events of one move. More is a
+/// fault, long before it could fail the commit that the table shares with others.
+pub const MAX_STEP_BYTES: usize = 1 << 20;
+
 /// Everything that a game's source needs.
 pub mod prelude {
     pub use std::ops::RangeInclusive;

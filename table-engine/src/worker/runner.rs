@@ -6,7 +6,7 @@ use croupier_proto::{
     stored::Step,
     time::Millis,
 };
-use croupier_rules::Catalog;
+use croupier_rules::{Catalog, MAX_STEP_BYTES};
 use croupier_table::{Chain, Table};
 use prost::Message;
 
@@ -19,9 +19,6 @@ use super::{
     },
     tasks::Context,
 };
-
-/// A larger step is a fault, long before it could fail the commit that it shares with others.
-const MAX_STEP_BYTES: usize = 1 << 20;
 
 pub struct Runner {
     catalog: Catalog,

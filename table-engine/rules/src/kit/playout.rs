@@ -11,7 +11,7 @@ use crate::bots::Weigher;
 use crate::context::to_json;
 use crate::logic::Logic;
 use crate::undo::Step;
-use crate::{Automaton, Awaits, Event, Level, Match, Rng, Slot, saved};
+use crate::{Automaton, Awaits, Event, Level, MAX_STEP_BYTES, Match, Rng, Slot, saved};
 
 /// How many moves of a large decision the simple bot rates, once the kit hurries.
 const HURRIED_BREADTH: usize = 8;
@@ -240,6 +240,10 @@ fn check_partners<L: Logic>(game: &Automaton<L>) -> Result<(), Failure> {
 
 fn reloaded<L: Logic>(twin: &Outcome<L>, original: &Outcome<L>) -> Result<Automaton<L>, Failure> {
     let json = twin.saved();
+    ensure(json.len() < MAX_STEP_BYTES, Check::SaveAndLoad, || {
+        let (size, limit) = (json.len(), MAX_STEP_BYTES >> 20);
+        format!("the state takes {size} bytes as JSON, and a server stores at most {limit} MiB")
+    })?;
     let game = saved::load(&twin.game.logic, &json).map_err(|error| Failure {
         check: Check::SaveAndLoad,
         message: format!("{error}: {}", String::from_utf8_lossy(&json)),

@@ -22,6 +22,7 @@ const LEAKY_AWAITS: u8 = 12;
 const LEAKY_SEAL: u8 = 13;
 const MINTS_CHIPS: u8 = 14;
 const ENDLESS_KEY: u8 = 15;
+const HUGE_STATE: u8 = 16;
 
 thread_local! {
     static LAST_TO_SEAL: Cell<Slot> = const { Cell::new(0) };
@@ -36,6 +37,7 @@ struct Coin<const FLAW: u8> {
     scores: [i64; 2],
     #[serde(skip)]
     bonus: i64,
+    ballast: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,6 +65,7 @@ impl<const FLAW: u8> Game for Coin<FLAW> {
             calls: [false; 2],
             scores: [0; 2],
             bonus: 1,
+            ballast: "x".repeat(if FLAW == HUGE_STATE { 1 << 20 } else { 0 }),
         }
     }
 
@@ -212,6 +215,11 @@ fn a_dead_end_is_caught() {
 #[test]
 fn a_field_that_is_not_saved_is_caught() {
     assert_eq!(verdict::<UNSAVED_FIELD>(), Some(Check::SaveAndLoad));
+}
+
+#[test]
+fn a_state_that_a_server_would_not_store_is_caught() {
+    assert_eq!(verdict::<HUGE_STATE>(), Some(Check::SaveAndLoad));
 }
 
 #[test]
