@@ -2,12 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use croupier_proto::{
-    Reason, link,
-    time::{self, Millis},
-};
+use croupier_proto::time::{self, Millis};
 use croupier_store::{Error, Result, Store, background::Pending};
-use futures_util::future::join_all;
 use tokio::{sync::watch, time::sleep};
 
 use crate::{
@@ -147,25 +143,8 @@ impl Background {
         if !pending.aborts {
             return Ok(());
         }
-        let orders = self.store.ordered_aborts().await?.into_iter();
-        let carried_out = orders.map(|(table_id, reason)| async move {
-            let request = Some(link::call::Request::Abort(reason));
-            let call = link::Call {
-                table_id: table_id.0,
-                request,
-                ..Default::default()
-            };
-            match self.engines.call(call).await {
-                Ok(_) => tracing::info!(table_id = table_id.0, "carried out an operator's abort"),
-                Err(refusal) if refusal.reason == Reason::Unavailable => return None,
-                Err(refusal) => {
-                    tracing::warn!(table_id = table_id.0, %refusal, "the engine refused an abort")
-                }
-            }
-            Some(table_id)
-        });
-        let closed: Vec<_> = join_all(carried_out).await.into_iter().flatten().collect();
-        self.store.close_aborts(&closed).await
+        let orders = self.store.ordered_aborts().await?;
+        self.tables.carry_out_aborts(orders).await
     }
 
     async fn report_attendance(&self) {

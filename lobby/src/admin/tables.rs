@@ -248,7 +248,7 @@ impl Operations {
         self.abort_table_within(ABORT_WAIT, actor, request).await
     }
 
-    /// Leaves an order for any lobby, and waits for it to be carried out.
+    /// Leaves an order for any lobby, and waits for it to be carried out. A lobby begins at once.
     pub async fn abort_table_within(
         &self,
         wait: Duration,
@@ -256,12 +256,16 @@ impl Operations {
         request: AbortTableRequest,
     ) -> Result<AbortTableResponse, Refusal> {
         let (table_id, reason) = (TableId(request.table_id), abort_reason(&request.reason)?);
+        let ordered = Instant::now();
         if !self.table_entry(table_id).await?.0.status().is_over() {
             let entry = Entry::new("AbortTable").table(table_id).detail(&reason);
             self.audited(actor, entry, self.store.order_aborts(&[table_id], &reason))
                 .await?;
+            if let Some(server) = &self.server {
+                let order = vec![(table_id, reason)];
+                server.tables.carry_out_aborts(order).await?;
+            }
         }
-        let ordered = Instant::now();
         while self.store.is_abort_ordered(table_id).await? {
             if ordered.elapsed() >= wait {
                 return Err(Refusal::unavailable(format!(

@@ -1,5 +1,6 @@
 //! The calls about tables: checked here, decided by the table's engine.
 
+mod aborts;
 mod backlogs;
 mod erasing;
 mod inspecting;
