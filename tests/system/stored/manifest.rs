@@ -13,6 +13,17 @@ pub struct Manifest {
     /// The lists and leaderboards that need no ticket.
     pub public: Value,
     pub tables: Vec<Table>,
+    /// From format 2 on.
+    #[serde(default)]
+    pub studio: Option<Studio>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Studio {
+    pub service_key: String,
+    /// Whose audit is in `records`.
+    pub player_id: i64,
+    pub records: Value,
 }
 
 #[derive(Serialize, Deserialize)]

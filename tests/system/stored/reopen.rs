@@ -21,6 +21,11 @@ pub async fn reopen(database: &Database, manifest: &Manifest) {
     }
     let public = seen::public(&server.anonymous()).await;
     assert_holds(&public, &manifest.public, "public");
+    if let Some(studio) = &manifest.studio {
+        let backend = Backend::with_key(&server.url(), &studio.service_key);
+        let records = seen::records(&backend, studio.player_id).await;
+        assert_holds(&records, &studio.records, "studio");
+    }
     for table in &manifest.tables {
         for viewer in &table.viewers {
             let present = seen::present(person(viewer.player_id), table).await;
@@ -101,7 +106,8 @@ async fn assert_settled(
         if let Some(slot) = is.slot_of(player.id) {
             chips += is.slots[slot as usize].winnings;
             chips += was.slot_of(player.id).map_or(0, |_| was.stake);
-            games_played += u32::from(is.slots.iter().all(|slot| slot.player_id.is_some()));
+            let has_no_bot = is.slots.iter().all(|slot| slot.player_id.is_some());
+            games_played += u32::from(has_no_bot && is.slots.len() > 1);
         }
     }
     let profile = player.profile().await;

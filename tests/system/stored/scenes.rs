@@ -1,5 +1,7 @@
 //! The tables of a fixture. Each that is in play waits for a person, so it stands still.
 
+use serde_json::json;
+
 use super::seen::GAMES;
 use crate::harness::*;
 
@@ -114,6 +116,61 @@ impl Scenes {
             let moves = if game == "hearts" { 10 } else { 3 };
             self.make_moves(table_id, moves).await;
         }
+    }
+
+    /// A finished table on a TypeScript game's first version, and one in play on its second.
+    pub async fn published(&mut self, backend: &Backend) {
+        for (name, step, moves) in [("finished", "1", 5), ("in play", "3", 2)] {
+            let rules = include_str!("../published/counting.js");
+            let rules = rules.replace("STEP = 1", &format!("STEP = {step}"));
+            backend.ok("PublishGame", json!({"rules": rules})).await;
+            let (mut request, _) = short("counting", name);
+            request.slot_count = 1;
+            let table_id = self.seat(1, request).await;
+            for _ in 0..moves {
+                self.people[0].make_a_move(table_id).await;
+            }
+        }
+    }
+
+    pub async fn with_banks(&mut self) {
+        let clock = Some(Clock {
+            bank: Some(time::duration(3_600_000)),
+            ..Default::default()
+        });
+        let (mut request, _) = short("spades", "with a line to a partner");
+        (request.slot_count, request.clock, request.turn_time) = (4, clock, None);
+        request.options_json = r#"{"max_hands": 1}"#.into();
+        let table_id = self.seat(4, staked(20, request)).await;
+        self.make_moves(table_id, 7).await;
+        let line = SayRequest {
+            table_id,
+            text: "Lead a spade".into(),
+            audience: Audience::Team.into(),
+            ..Default::default()
+        };
+        self.people[2].tables().say(line).await.unwrap();
+
+        let (mut request, _) = short("chess", "with a draw on offer");
+        (request.clock, request.turn_time) = (clock, None);
+        request.options_json = json!({"position": "4k2r/8/8/8/8/8/8/R3K3 w - - 80 60"}).to_string();
+        let table_id = self.seat(2, request).await;
+        self.make_moves(table_id, 2).await;
+        let offer = self.people[0].turn(table_id, &["offer_draw"], 0).await;
+        offer.unwrap();
+    }
+
+    /// The first person blocks and reports the second, whose chat they have had.
+    pub async fn quarrel(&self, backend: &Backend) {
+        let (player_id, table_id) = (self.people[1].id, self.table_ids[0]);
+        let first = backend.bearing(&self.people[0].ticket);
+        let report =
+            json!({"player_id": player_id, "table_id": table_id, "reason": "Too cheerful"});
+        first.ok("LobbyService/ReportPlayer", report).await;
+        let block = json!({"player_id": player_id, "blocked": true});
+        first.ok("LobbyService/BlockPlayer", block).await;
+        let grant = json!({"player_id": player_id, "chips": 5, "request_id": "amends"});
+        backend.ok("GrantChips", grant).await;
     }
 
     pub async fn eventful(&mut self) {

@@ -25,6 +25,23 @@ pub async fn public(visitor: &Player) -> Value {
     seen
 }
 
+/// What the studio's backend finds, with the audit of one player.
+pub async fn records(backend: &Backend, player_id: i64) -> Value {
+    let mut seen = json!({});
+    for (method, request) in [
+        ("ListGameVersions", json!({"game": "counting"})),
+        ("ListReports", json!({})),
+        ("ListKeys", json!({})),
+        ("ListAuditEntries", json!({"player_id": player_id})),
+    ] {
+        seen[method] = backend.ok(method, request).await;
+    }
+    let user = json!({"subject": "user 1", "player_name": "Of the studio"});
+    let ticket = backend.ok("IssueTicket", user).await;
+    seen["user"] = ticket["session"]["player"]["playerId"].clone();
+    seen
+}
+
 pub async fn account(player: &Player) -> Value {
     let profile = player.profile().await;
     let achievement = |a: &Achievement| json!([a.game, a.achievement, a.time.map(instant)]);
@@ -106,6 +123,8 @@ fn snapshot(table: GetTableResponse) -> Value {
         "sleep": decision.sleep,
         "decision_id": decision.decision_id,
         "move": prompt.r#move,
+        "side_moves": decision.side_prompt.and_then(|side| Some(side.question?.options)),
+        "undo_moves": decision.undo_moves,
         "options": prompt.question.map(|question| question.options),
     })
 }
@@ -121,6 +140,7 @@ fn info(info: &TableInfo) -> Value {
             "resigned": slot.resigned,
             "place": slot.place,
             "winnings": slot.winnings,
+            "team": slot.team,
         })
     };
     json!({
@@ -140,6 +160,8 @@ fn info(info: &TableInfo) -> Value {
         "create_time": info.create_time.map(instant),
         "private": info.private,
         "my_turn": info.my_turn,
+        "bank": info.clock.and_then(|clock| clock.bank).map(time::millis),
+        "module": info.module,
     })
 }
 

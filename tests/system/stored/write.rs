@@ -1,7 +1,7 @@
 //! Fills a database through the public API, and notes what its clients then see.
 
 use super::{
-    manifest::{Account, Manifest, Table, Viewer},
+    manifest::{Account, Manifest, Studio, Table, Viewer},
     scenes::Scenes,
     seen,
 };
@@ -28,6 +28,9 @@ pub async fn write(database: &Database) -> Manifest {
     scenes.ended(database).await;
     scenes.waiting().await;
     scenes.in_play().await;
+    let backend = Backend::of(database, &server).await;
+    scenes.published(&backend).await;
+    scenes.quarrel(&backend).await;
     until("every table to leave memory", async || {
         server.metric("croupier_tables").await == 0.0
     })
@@ -37,6 +40,7 @@ pub async fn write(database: &Database) -> Manifest {
     server.launch = launch;
     server.restart().await;
     scenes.eventful().await;
+    scenes.with_banks().await;
     until("the ended tables to be packed", async || {
         count_unpacked(database).await == 0
     })
@@ -49,6 +53,11 @@ pub async fn write(database: &Database) -> Manifest {
     for &table_id in &scenes.table_ids {
         tables.push(observe(&people, table_id).await);
     }
+    let studio = Studio {
+        records: seen::records(&backend, people[1].id).await,
+        player_id: people[1].id,
+        service_key: backend.key,
+    };
     let public = seen::public(&server.anonymous()).await;
     let mut accounts = Vec::new();
     for player in &people {
@@ -76,6 +85,7 @@ pub async fn write(database: &Database) -> Manifest {
                 dead_tickets,
                 public,
                 tables,
+                studio: Some(studio),
             };
         }
         server.restart().await;
