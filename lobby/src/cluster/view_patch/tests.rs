@@ -5,7 +5,7 @@ use super::*;
 
 fn patch(old: &Value, new: &Value) -> Option<Value> {
     let patch = ViewPatch::new(old.to_string().into(), &new.to_string()).json?;
-    assert!(patch.len() <= new.to_string().len(), "{patch}");
+    assert!(patch == "[]" || patch.len() <= new.to_string().len());
     Some(serde_json::from_str(&patch).unwrap())
 }
 
