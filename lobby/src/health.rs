@@ -15,7 +15,9 @@ pub const READINESS: &str = "";
 /// Whether to leave the process running.
 pub const LIVENESS: &str = "liveness";
 
-const LOOK_EVERY: Duration = Duration::from_millis(50);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+/// While a check fails, so that a server is ready as soon as it can be.
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Alive, and not yet ready.
 pub async fn reporter() -> HealthReporter {
@@ -39,7 +41,7 @@ pub async fn follow(reporter: &HealthReporter, service: &str, check: impl Fn() -
             tracing::info!(check, passes, "health has changed");
             set(reporter, service, passes).await;
         }
-        sleep(LOOK_EVERY).await;
+        sleep(if passes { LOOK_EVERY } else { LOOK_AGAIN_AFTER }).await;
     }
 }
 

@@ -10,6 +10,9 @@ use crate::{
     postgres::ConnectionGroup,
 };
 
+/// Begins each of the group commit's statements, so that they can be told in PostgreSQL's statistics.
+const COMMIT: &str = "/* group commit */";
+
 /// What must still hold for a commit to go in.
 #[derive(Clone, Copy)]
 pub struct Fence {
@@ -56,43 +59,16 @@ impl Committer {
 
     /// One statement is one round trip, and an engine that freezes holds no lock.
     async fn in_one_statement(&mut self, fence: &Fence, writes: Writes) -> Result<ShardSet> {
-        // A check alone needs no lock, which would have to be written to the disk.
-        let lock = if writes.is_empty() { "" } else { "FOR SHARE" };
-        let mut sql = format!(
-            "WITH held AS (SELECT coalesce(bit_or(1::bigint << shard::int), 0) AS bits FROM \
-             (SELECT shard FROM shards WHERE epoch = ($1::bigint[])[shard + 1] AND {} = $2 \
-             ORDER BY shard {lock}) AS locked)",
-            Backend::Postgres.server_started(),
-        );
-        let mut arguments = PgArguments::default();
-        arguments
-            .add(fence.epochs.0.map(Epoch::to_field))
-            .map_err(sqlx::Error::Encode)?;
-        arguments
-            .add(fence.server_started)
-            .map_err(sqlx::Error::Encode)?;
-        let fenced = format!("(SELECT bits FROM held) >> (table_id % {SHARDS})::int & 1 = 1");
-        if !writes.webhooks.is_empty() {
-            arguments
-                .add(outbox::rows(&writes.webhooks))
-                .map_err(sqlx::Error::Encode)?;
-            let insert = Backend::Postgres.outbox_insert(arguments.len(), &fenced);
-            sql += &format!(", outbox AS ({insert})");
-        }
-        for insert in writes.into_inserts() {
-            insert.append_with_arrays(&fenced, &mut sql, &mut arguments)?;
-        }
-        sql.push_str(" SELECT bits FROM held");
-
+        let (sql, arguments) = statement(fence, writes)?;
         // Taken, so that a connection left in an unknown state is dropped.
         let mut connection = match self.postgres.take() {
             Some(connection) => connection,
             None => self.connect().await?,
         };
         let query = sqlx::query_scalar_with(AssertSqlSafe(sql), arguments);
-        let held: i64 = query.fetch_one(&mut connection).await?;
+        let held: Vec<i64> = query.fetch_all(&mut connection).await?;
         self.postgres = Some(connection);
-        Ok(ShardSet(held as u64))
+        Ok(ShardSet(held.first().map_or(0, |&bits| bits as u64)))
     }
 
     async fn connect(&mut self) -> Result<PgConnection> {
@@ -108,6 +84,49 @@ impl Committer {
             .await?;
         Ok(connection)
     }
+}
+
+/// PostgreSQL's statement for a commit. It gives the shards that held as bits, or no row for none.
+fn statement(fence: &Fence, writes: Writes) -> sqlx::Result<(String, PgArguments)> {
+    let mut arguments = PgArguments::default();
+    let epochs = fence.epochs.0.map(Epoch::to_field);
+    arguments.add(epochs).map_err(sqlx::Error::Encode)?;
+    (arguments.add(fence.server_started)).map_err(sqlx::Error::Encode)?;
+    let holds = format!(
+        "epoch = ($1::bigint[])[shard + 1] AND {} = $2",
+        Backend::Postgres.server_started()
+    );
+    // A check alone needs no lock, which would have to be written to the disk.
+    let lock = if writes.is_empty() { "" } else { "FOR SHARE" };
+    let webhooks = (!writes.webhooks.is_empty()).then(|| outbox::rows(&writes.webhooks));
+    let shards = fence.epochs.select(Option::is_some);
+    let is_lone_step =
+        matches!(&writes.steps[..], [step] if shards.0 == 1 << step.table_id.shard().index());
+    let inserts: Vec<_> = writes.into_inserts().collect();
+
+    // On a quiet server nearly every commit is one step, and a simpler statement is quicker to start.
+    if let ([step], true, None) = (&inserts[..], is_lone_step, &webhooks) {
+        let insert = step.select_first_row(&mut arguments)?;
+        let sql = format!(
+            "{COMMIT} {insert} FROM shards WHERE shard = $3 % {SHARDS} AND {holds} {lock} \
+             RETURNING 1::bigint << (table_id % {SHARDS})::int"
+        );
+        return Ok((sql, arguments));
+    }
+    let mut sql = format!(
+        "{COMMIT} WITH held AS (SELECT coalesce(bit_or(1::bigint << shard::int), 0) AS bits FROM \
+         (SELECT shard FROM shards WHERE {holds} {lock}) AS locked)"
+    );
+    let fenced = format!("(SELECT bits FROM held) >> (table_id % {SHARDS})::int & 1 = 1");
+    if let Some(rows) = webhooks {
+        arguments.add(rows).map_err(sqlx::Error::Encode)?;
+        let insert = Backend::Postgres.outbox_insert(arguments.len(), &fenced);
+        sql += &format!(", outbox AS ({insert})");
+    }
+    for insert in inserts {
+        insert.append_with_arrays(&fenced, &mut sql, &mut arguments)?;
+    }
+    Ok((sql + " SELECT bits FROM held", arguments))
 }
 
 /// Chips that a player stakes, if negative, or gets back.

@@ -1,6 +1,9 @@
 //! Inserting many rows at once: as arrays in one PostgreSQL statement, or as lists of values.
 
-use std::{fmt::Write, mem::take};
+use std::{
+    fmt::Write,
+    mem::{replace, take},
+};
 
 use sqlx::{AnyConnection, Arguments, AssertSqlSafe, Database, Postgres, postgres::PgArguments};
 
@@ -18,19 +21,6 @@ pub enum Column {
 impl Column {
     pub fn integers(values: impl Iterator<Item = i64>) -> Self {
         Self::Integer(values.map(Some).collect())
-    }
-
-    /// The type of its items, and the text of an array of them.
-    fn postgres_list(&self) -> (&'static str, String) {
-        let number = |value: &Option<i64>| value.map_or("NULL".into(), |value| value.to_string());
-        let quoted =
-            |text: &String| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
-        let backend = Backend::Postgres;
-        match self {
-            Self::Integer(values) => ("BIGINT", backend.list(values.iter().map(number))),
-            Self::Text(values) => ("TEXT", backend.list(values.iter().map(quoted))),
-            Self::Bytes(values) => ("BYTEA", backend.byte_list(values)),
-        }
     }
 }
 
@@ -75,6 +65,22 @@ impl Insert {
         Ok(())
     }
 
+    /// Gives the start of a statement that inserts the first row alone, up to its `FROM`.
+    pub fn select_first_row(&self, arguments: &mut PgArguments) -> sqlx::Result<String> {
+        let mut sql = format!("INSERT INTO {} SELECT ", self.table);
+        for column in &self.columns {
+            match column {
+                Column::Integer(values) => arguments.add(values[0]),
+                Column::Text(values) => arguments.add(&values[0]),
+                Column::Bytes(values) => arguments.add(&values[0]),
+            }
+            .map_err(sqlx::Error::Encode)?;
+            let _ = write!(sql, "${},", arguments.len());
+        }
+        sql.pop();
+        Ok(sql)
+    }
+
     /// On PostgreSQL it takes one round trip, however many rows there are.
     pub async fn run(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
         match connection.backend_name() {
@@ -84,20 +90,50 @@ impl Insert {
         }
     }
 
+    /// sqlx's `Any` driver binds no arrays, so they travel as text. Bytes would be slow to parse there:
+    /// a column's are joined in one parameter, and its arrays say where each value lies.
     async fn run_with_lists(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
-        let lists: Vec<_> = self.columns.iter().map(Column::postgres_list).collect();
-        let cast =
-            |(number, (kind, _)): (u32, &(&str, String))| format!("CAST(${number} AS {kind}[])");
-        let casts: Vec<String> = (1..).zip(&lists).map(cast).collect();
-        let Self {
-            table, on_conflict, ..
-        } = self;
-        let casts = casts.join(", ");
-        let sql = format!("INSERT INTO {table} SELECT * FROM unnest({casts}) {on_conflict}");
-        let query = sqlx::query(AssertSqlSafe(sql));
-        let query = lists
-            .into_iter()
-            .fold(query, |query, (_, list)| query.bind(list));
+        let (mut lists, mut blobs, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let backend = Backend::Postgres;
+        for column in &self.columns {
+            let next = lists.len() + 1;
+            match column {
+                Column::Integer(items) => {
+                    let text = |item: &Option<i64>| item.map_or("NULL".into(), |n| n.to_string());
+                    lists.push(("BIGINT", backend.list(items.iter().map(text))));
+                }
+                Column::Text(items) => {
+                    let escaped = |text: &String| text.replace('\\', r"\\").replace('"', "\\\"");
+                    let quoted = items.iter().map(|text| format!("\"{}\"", escaped(text)));
+                    lists.push(("TEXT", backend.list(quoted)));
+                }
+                Column::Bytes(items) => {
+                    let lengths = || items.iter().map(Vec::len);
+                    let starts = lengths().scan(1, |at, length| Some(replace(at, *at + length)));
+                    lists.extend([
+                        ("INT", backend.list(starts)),
+                        ("INT", backend.list(lengths())),
+                    ]);
+                    blobs.push(items.concat());
+                    values.push(format!("substr(${}, c{next}, c{})", blobs.len(), next + 1));
+                    continue;
+                }
+            }
+            values.push(format!("c{next}"));
+        }
+        let casts = (blobs.len() + 1..).zip(&lists);
+        let casts = casts.map(|(number, (kind, _))| format!("CAST(${number} AS {kind}[])"));
+        let names = (1..=lists.len()).map(|number| format!("c{number}"));
+        let sql = format!(
+            "INSERT INTO {} SELECT {} FROM unnest({}) AS batch ({}) {}",
+            self.table,
+            values.join(", "),
+            Vec::from_iter(casts).join(", "),
+            Vec::from_iter(names).join(", "),
+            self.on_conflict,
+        );
+        let query = (blobs.into_iter()).fold(sqlx::query(AssertSqlSafe(sql)), |q, it| q.bind(it));
+        let query = lists.into_iter().fold(query, |q, (_, list)| q.bind(list));
         query.execute(connection).await.map(drop)
     }
 

@@ -16,6 +16,7 @@ use crate::{
 };
 
 const EVENTS_PER_RUN: i64 = 500;
+const STEPS_PER_STRETCH: i64 = 16;
 /// A batch may hold this much for each table that its size allows.
 const STEPS_PER_TABLE: i64 = 32;
 const BYTES_PER_TABLE: i64 = 16 << 10;
@@ -30,7 +31,13 @@ struct Run {
     table_id: TableId,
     first: (i64, i64),
     last: (i64, i64),
+    /// About what its rows take.
+    bytes: i64,
 }
+
+/// A few consecutive rows: their table; `next_index` and `number` of the first, the last, and the first
+/// with a whole state; and their bytes.
+type Stretch = (i64, i64, i64, i64, i64, Option<i64>, Option<i64>, i64);
 
 struct PackedRun {
     run: Run,
@@ -80,33 +87,24 @@ impl Store {
         tables: &[(TableId, i64)],
         size: i64,
     ) -> Result<(Vec<Run>, BTreeSet<TableId>)> {
-        let so_far = "OVER (PARTITION BY id ORDER BY number ROWS UNBOUNDED PRECEDING)";
-        let at_whole =
-            |value| format!("max(CASE WHEN is_difference = 0 THEN {value} END) {so_far}");
-        let bytes = "length(events) + coalesce(length(state), 0)";
-        let query = sqlx::query_as::<_, (i64, i64, i64, i64, i64, i64)>(AssertSqlSafe(format!(
-            "{}, sized AS (SELECT id, next_index, number, is_difference, {bytes} AS bytes, \
-             sum({bytes}) {so_far} AS bytes_so_far FROM batch {}), \
-             chained AS (SELECT *, {} AS whole_index, {} AS whole_bytes FROM sized) \
-             SELECT id, min(next_index), min(number), max(next_index), max(number), sum(bytes) FROM chained \
-             GROUP BY id, whole_index / {EVENTS_PER_RUN}, whole_bytes / $2 ORDER BY id, min(number)",
+        // The database sums up stretches of steps, which is far quicker than a running total.
+        let stretch = (size / STEPS_PER_STRETCH).clamp(1, STEPS_PER_STRETCH);
+        let whole = |column| format!("min(CASE WHEN is_difference = 0 THEN {column} END)");
+        let query = sqlx::query_as::<_, Stretch>(AssertSqlSafe(format!(
+            "{} SELECT id, min(next_index), min(number), max(next_index), max(number), {}, {}, \
+             sum(length(events) + coalesce(length(state), 0)) FROM batch {} \
+             GROUP BY id, number / $2 ORDER BY id, min(number)",
             self.backend.with_batch(&["id"]),
+            whole("next_index"),
+            whole("number"),
             self.backend.for_each_row("*", "steps WHERE table_id = id"),
-            at_whole("next_index"),
-            at_whole("bytes_so_far"),
         )));
-        let budget = size * BYTES_PER_TABLE;
         let query = query.bind(integer_rows(tables.iter().map(|(id, _)| [id.0])));
-        let query = query.bind(budget);
-        let rows = bounded(query.fetch_all(&self.reader())).await?;
-        let (now, later) = rows.split_at(fitting(&rows, |row| row.5, budget));
-        let runs = now.iter().map(|row| Run {
-            table_id: TableId(row.0),
-            first: (row.1, row.2),
-            last: (row.3, row.4),
-        });
-        let unfinished = later.iter().map(|row| TableId(row.0));
-        Ok((runs.collect(), unfinished.collect()))
+        let stretches = bounded(query.bind(stretch).fetch_all(&self.reader())).await?;
+        let budget = size * BYTES_PER_TABLE;
+        let mut runs = join_stretches(stretches, budget);
+        let later = runs.split_off(fitting(&runs, |run| run.bytes, budget));
+        Ok((runs, later.iter().map(|run| run.table_id).collect()))
     }
 
     /// The rows of each run, in order.
@@ -183,6 +181,31 @@ impl Store {
         let deleted = delete.execute(connection).await?.rows_affected();
         Ok(deleted == packed.iter().map(|packed| packed.rows).sum::<u64>())
     }
+}
+
+/// A run that is long enough, or has used up the budget, ends before the next whole state.
+fn join_stretches(stretches: Vec<Stretch>, budget: i64) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for (id, first_index, first_step, last_index, last_step, whole_index, whole_step, bytes) in
+        stretches
+    {
+        let mut next = Run {
+            table_id: TableId(id),
+            first: (first_index, first_step),
+            last: (last_index, last_step),
+            bytes,
+        };
+        if let Some(run) = runs.last_mut().filter(|run| run.table_id == next.table_id) {
+            let is_full = first_index - run.first.0 >= EVENTS_PER_RUN || run.bytes >= budget;
+            let Some(whole) = whole_index.zip(whole_step).filter(|_| is_full) else {
+                (run.last, run.bytes) = (next.last, run.bytes + bytes);
+                continue;
+            };
+            (run.last, next.first) = ((whole.0, whole.1 - 1), whole);
+        }
+        runs.push(next);
+    }
+    runs
 }
 
 /// How many of the first items it takes to use up a budget.

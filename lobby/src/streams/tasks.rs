@@ -87,6 +87,8 @@ impl Shared {
 
     pub fn send(&self, message: NotifyUpdateResponse) {
         let (messages, bytes) = &mut *self.outbox.lock();
+        // Most sends have one message, and a vector would begin with room for four.
+        messages.reserve_exact(usize::from(messages.is_empty()));
         *bytes += messages.push_mut(message).encoded_len();
     }
 

@@ -14,6 +14,7 @@ use crate::Database;
 on_both!(
     a_stale_epoch_writes_nothing_and_spares_other_shards,
     nothing_is_written_to_a_server_that_has_started_since,
+    a_lone_step_is_fenced_as_a_batch_is,
     one_query_reads_each_span_exactly,
     a_lease_changes_hands_once,
     an_engine_that_beats_is_not_removed,
@@ -105,6 +106,27 @@ async fn nothing_is_written_to_a_server_that_has_started_since(
     let staked = store.commit_staked(&fence, writes(), transfer).await;
     assert_eq!(staked.unwrap(), Staked::Fenced);
     assert_eq!(store.events(TableId(66), 0, 10).await.unwrap(), []);
+}
+
+/// PostgreSQL has a statement of its own for a commit of one step in one shard.
+async fn a_lone_step_is_fenced_as_a_batch_is(Database { store, _folder, .. }: Database) {
+    let started = first_epochs(&store).await.server_started;
+    let mut committer = Committer::new(store.clone());
+    for (epoch, server_started, held) in
+        [(2, started, 0), (1, started - 1, 0), (1, started, 1 << 2)]
+    {
+        let mut epochs = ByShard::default();
+        epochs[TableId(66).shard()] = Some(Epoch(epoch));
+        let fence = Fence {
+            epochs,
+            server_started,
+        };
+        let mut writes = Writes::default();
+        add_step(&mut writes, 66, 2, 0..1);
+        assert_eq!(committer.commit(&fence, writes).await.unwrap().0, held);
+        let stored = store.events(TableId(66), 0, 10).await.unwrap();
+        assert_eq!(stored.len(), usize::from(held != 0));
+    }
 }
 
 async fn one_query_reads_each_span_exactly(Database { store, _folder, .. }: Database) {

@@ -22,8 +22,8 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::until;
 
-/// Marks the connection on which an engine commits: the start of its one statement.
-pub const GROUP_COMMIT: &str = "WITH held AS";
+/// Marks the connection on which an engine commits: the start of each of its statements.
+pub const GROUP_COMMIT: &str = "/* group commit */";
 
 const CHUNK_BYTES: usize = 64 * 1024;
 /// How much of what a client says first is searched for a trap's marker.
