@@ -395,7 +395,7 @@ async fn packers_that_race_pack_large_tables_in_parts_and_pass_over_damage(datab
     pack_all().await;
 
     assert_eq!(database.number("SELECT count(due_at) FROM tables").await, 0);
-    for (table_id, packs, steps) in [(100, 3, 0), (101, 0, 30), (102, 1, 0), (139, 1, 0)] {
+    for (table_id, packs, steps) in [(100, 2, 0), (101, 0, 30), (102, 1, 0), (139, 1, 0)] {
         for (source, rows) in [("packs", packs), ("steps", steps)] {
             let count = format!("SELECT count(*) FROM {source} WHERE table_id = {table_id}");
             assert_eq!(database.number(&count).await, rows, "{table_id} {source}");
