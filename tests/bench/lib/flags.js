@@ -15,9 +15,12 @@ const RATES = [
   ...["guests", "sessions", "sign_ins", "anonymous_calls", "address_new_tables", "calls", "chat"],
   ...["new_tables", "seat_changes", "player_updates", "blocks", "exports", "reports"],
 ];
-const QUOTAS = ["connections", "tables", "streams", "followed_tables"];
-/** To check these, each new table sums over those of its address, which by default are at most 1,000. */
-const TABLE_QUOTAS = ["open_tables", "bot_moves", "stored_mb"].flatMap((rule) => [rule, `address_${rule}`]);
+const QUOTAS = ["connections", "streams", "followed_tables"];
+/** To check these, each new table or seat sums over a player's or an address's, of which by default there are few. */
+const TABLE_QUOTAS = [
+  "tables",
+  ...["open_tables", "bot_moves", "stored_mb"].flatMap((rule) => [rule, `address_${rule}`]),
+];
 
 /** Limits that are checked as usual and never met. Release 0.1 can only turn them off. */
 export function limitOptions(isCrowd) {
