@@ -21,6 +21,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_server(grpc)
         .codec_path("crate::codec::SmallCodec")
         .bytes(".croupier.link.v1.LinkResponse.updates")
+        // What a move seldom has is boxed, since its messages are moved about once for each viewer.
+        .boxed(".croupier.v1.GameDecision.side_prompt")
+        .boxed(".croupier.v1.NotifyEventsResponse.game_info")
+        .boxed(".croupier.v1.NotifyEventsResponse.game_state")
         .boxed(".croupier.link.v1.Call.request.create")
         .boxed(".croupier.link.v1.Reply.answer.snapshot")
         .boxed(".croupier.link.v1.Update.info")

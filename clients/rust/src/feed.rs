@@ -1,5 +1,7 @@
 //! Following tables through NotifyEvents or NotifyUpdate.
 
+use std::borrow::BorrowMut;
+
 use futures_util::{FutureExt, future::BoxFuture};
 
 use crate::{
@@ -56,7 +58,7 @@ macro_rules! table_message {
             }
 
             fn state_mut(&mut self) -> Option<&mut v1::GameState> {
-                self.game_state.as_mut()
+                self.game_state.as_mut().map(BorrowMut::borrow_mut)
             }
 
             fn open(

@@ -14,7 +14,7 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::{
     auth::{Caller, caller},
     refusals::malformed,
-    streams::{Session, as_events, notify},
+    streams::{Session, as_update, notify},
     tables::Tables,
 };
 
@@ -140,7 +140,7 @@ impl TableService for Tables {
             ..v1::FollowMine::default()
         };
         let updates = notify(session, request.tables, request.mine, every).await?;
-        Ok(updates.map_ok(as_events).err_into().boxed().into())
+        Ok(updates.err_into().boxed().into())
     }
 
     async fn notify_update(
@@ -155,7 +155,7 @@ impl TableService for Tables {
             stay_for_chat: request.stay_for_chat,
         };
         let updates = notify(session, request.tables, request.mine, every).await?;
-        Ok(updates.err_into().boxed().into())
+        Ok(updates.map_ok(as_update).err_into().boxed().into())
     }
 
     async fn play(&self, request: Request<Streaming<v1::PlayRequest>>) -> Reply<Self::PlayStream> {

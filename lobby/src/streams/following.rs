@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc, time::Duration};
 use croupier_proto::{
     Refusal, TableId, stored,
     time::{self, Millis},
-    v1::{Cursor, NotifyUpdateResponse},
+    v1::{Cursor, NotifyEventsResponse},
 };
 
 use super::continuity::{Continuity, Verdict};
@@ -44,16 +44,16 @@ pub enum Next {
     Nothing,
     Read(Range<u64>),
     /// More follows without any change at the table.
-    Page(NotifyUpdateResponse),
-    CaughtUp(NotifyUpdateResponse),
-    Last(NotifyUpdateResponse),
+    Page(NotifyEventsResponse),
+    CaughtUp(NotifyEventsResponse),
+    Last(NotifyEventsResponse),
 }
 
-pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyUpdateResponse {
-    NotifyUpdateResponse {
+pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyEventsResponse {
+    NotifyEventsResponse {
         table_id: table_id.0,
         error: Some(refusal.into()),
-        ..NotifyUpdateResponse::default()
+        ..NotifyEventsResponse::default()
     }
 }
 
@@ -133,12 +133,12 @@ impl Place {
             .zip(&backlog)
             .chain(recent.into_iter().flatten())
             .inspect(|(_, event)| self.continuity.note_sent(event));
-        let mut message = NotifyUpdateResponse {
+        let mut message = NotifyEventsResponse {
             table_id: self.table_id.0,
             game_events: events
                 .map(|(index, event)| self.caller.sees(event, viewer, index))
                 .collect(),
-            ..NotifyUpdateResponse::default()
+            ..NotifyEventsResponse::default()
         };
         // Clients that have not asked for the chat after the end expect the end to come last.
         if snapshot.is_over
@@ -165,15 +165,12 @@ impl Place {
         if self.is_thin
             && self.sent_info.replace(snapshot.info_version()) != Some(snapshot.info_version())
         {
-            message.game_info = Some(snapshot.info(self.access.player_id));
+            message.game_info = Some(snapshot.info(self.access.player_id).into());
         }
-        let chat_ends = snapshot
-            .whole_info()
-            .chat_ends_at()
-            .filter(|_| self.stays_for_chat);
-        self.chat_left = chat_ends
-            .map(|end| end - time::now())
-            .filter(|&left| left > 0);
+        if snapshot.is_over && self.stays_for_chat {
+            let left = (snapshot.whole_info().chat_ends_at()).map(|end| end - time::now());
+            self.chat_left = left.filter(|&left| left > 0);
+        }
         let is_last = snapshot.is_over && self.chat_left.is_none();
         let has_news =
             !message.game_events.is_empty() || message.game_info.is_some() || has_new_decision;
@@ -184,7 +181,9 @@ impl Place {
             (self.is_thin || has_new_decision).then(|| snapshot.decision(viewer));
         message.slot_index = viewer.filter(|_| message.game_decision.is_some());
         message.ended = is_last;
-        message.game_state = self.is_thin.then(|| snapshot.state(viewer)).flatten();
+        if self.is_thin {
+            message.game_state = snapshot.state(viewer).map(Box::new);
+        }
         if is_last {
             Next::Last(message)
         } else {

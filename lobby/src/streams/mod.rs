@@ -12,6 +12,6 @@ mod tasks;
 
 pub use self::{
     guard::slow_reader,
-    notify::{as_events, notify},
+    notify::{as_update, notify},
     session::Session,
 };

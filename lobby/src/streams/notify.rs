@@ -14,16 +14,16 @@ use super::{
 use crate::{limits::MAX_FOLLOWED, tables::check_table_id};
 
 /// The two messages differ only in the numbers of their fields.
-pub fn as_events(update: NotifyUpdateResponse) -> NotifyEventsResponse {
-    NotifyEventsResponse {
-        table_id: update.table_id,
-        game_events: update.game_events,
-        game_decision: update.game_decision,
-        error: update.error,
-        game_info: update.game_info,
-        game_state: update.game_state,
-        slot_index: update.slot_index,
-        ended: update.ended,
+pub fn as_update(message: NotifyEventsResponse) -> NotifyUpdateResponse {
+    NotifyUpdateResponse {
+        table_id: message.table_id,
+        game_events: message.game_events,
+        game_decision: message.game_decision,
+        error: message.error,
+        game_info: message.game_info.map(|info| *info),
+        game_state: message.game_state.map(|state| *state),
+        slot_index: message.slot_index,
+        ended: message.ended,
     }
 }
 
@@ -33,7 +33,7 @@ pub async fn notify(
     cursors: Vec<Cursor>,
     mine: bool,
     every: FollowMine,
-) -> Result<impl Stream<Item = Result<NotifyUpdateResponse, Refusal>>, Refusal> {
+) -> Result<impl Stream<Item = Result<NotifyEventsResponse, Refusal>>, Refusal> {
     check_cursors(&cursors, mine)?;
     session.outlasts_requests = true;
     for mut cursor in cursors {
@@ -78,13 +78,13 @@ fn check_cursors(cursors: &[Cursor], mine: bool) -> Result<(), Refusal> {
     }
 }
 
-fn messages(news: News) -> impl Iterator<Item = Result<NotifyUpdateResponse, Refusal>> {
+fn messages(news: News) -> impl Iterator<Item = Result<NotifyEventsResponse, Refusal>> {
     let News {
         results,
         mut tables,
     } = news;
     if results.is_empty() && tables.is_empty() {
-        tables.push(NotifyUpdateResponse::default());
+        tables.push(NotifyEventsResponse::default());
     }
     let refusals = results.into_iter().filter_map(|(tag, outcome)| {
         Some(match outcome.err()? {

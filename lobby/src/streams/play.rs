@@ -8,7 +8,6 @@ use croupier_proto::{
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::{
-    notify::as_events,
     session::{News, Session},
     tasks::{Done, Outcome, Shared, Task},
 };
@@ -18,7 +17,7 @@ use crate::{
 };
 
 impl From<News> for PlayResponse {
-    fn from(news: News) -> Self {
+    fn from(mut news: News) -> Self {
         let results = news.results.into_iter().map(|(tag, outcome)| {
             let (prompt, error) = match outcome.inspect_err(count_refusal) {
                 Ok(prompt) => (prompt, None),
@@ -26,16 +25,15 @@ impl From<News> for PlayResponse {
             };
             PlayResult { tag, error, prompt }
         });
-        let tables = news.tables.into_iter().map(|mut message| {
+        for message in &mut news.tables {
             // A cursor past the table's last event is refused.
             if message.ended && message.game_events.is_empty() {
                 message.error = Some(Refusal::new(Reason::GameState, "the game is over").into());
             }
-            as_events(message)
-        });
+        }
         Self {
             results: results.collect(),
-            tables: tables.collect(),
+            tables: news.tables,
             error: None,
         }
     }

@@ -10,7 +10,7 @@ use std::{
 
 use croupier_proto::{
     Refusal,
-    v1::{NotifyUpdateResponse, PlayRequest},
+    v1::{NotifyEventsResponse, PlayRequest},
 };
 use futures_util::{FutureExt, Stream, StreamExt, stream::FuturesUnordered};
 use tokio::time::{Sleep, sleep};
@@ -53,7 +53,7 @@ pub struct Session {
 pub struct News {
     /// Each with its request's tag. A follow's result is never later than its table's messages.
     pub(super) results: Vec<(u64, Outcome)>,
-    pub(super) tables: Vec<NotifyUpdateResponse>,
+    pub(super) tables: Vec<NotifyEventsResponse>,
 }
 
 impl Session {

@@ -4,7 +4,7 @@ use std::{future::poll_fn, mem, ops::Range, sync::Arc, task::Poll, time::Duratio
 
 use croupier_proto::{
     Refusal, TableId, stored,
-    v1::{Cursor, NotifyUpdateResponse, Prompt},
+    v1::{Cursor, NotifyEventsResponse, Prompt},
 };
 use futures_util::{
     FutureExt,
@@ -66,7 +66,7 @@ pub struct Shared {
     pub tables: Arc<Tables>,
     pub caller: Caller,
     /// The messages for the next send, and their size.
-    outbox: Mutex<(Vec<NotifyUpdateResponse>, usize)>,
+    outbox: Mutex<(Vec<NotifyEventsResponse>, usize)>,
     admissions: Semaphore,
     /// Retries get half of the admissions, so that one engine's outage holds up no other's tables.
     retries: Semaphore,
@@ -85,14 +85,14 @@ impl Shared {
         }
     }
 
-    pub fn send(&self, message: NotifyUpdateResponse) {
+    pub fn send(&self, message: NotifyEventsResponse) {
         let (messages, bytes) = &mut *self.outbox.lock();
         // Most sends have one message, and a vector would begin with room for four.
         messages.reserve_exact(usize::from(messages.is_empty()));
         *bytes += messages.push_mut(message).encoded_len();
     }
 
-    pub fn take_messages(&self) -> Vec<NotifyUpdateResponse> {
+    pub fn take_messages(&self) -> Vec<NotifyEventsResponse> {
         mem::take(&mut *self.outbox.lock()).0
     }
 

@@ -103,7 +103,7 @@ impl Table {
             decision.prompt = game.prompt(slot, &[]).ok().map(|p| self.wire_prompt(p));
             decision.may_ignore = self.may_ignore();
         }
-        decision.side_prompt = self.side_prompt(slot);
+        decision.side_prompt = self.side_prompt(slot).map(Box::new);
         decision.undo_moves = self
             .undo_moves(slot)
             .into_iter()

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withPacking } from "../compare.js";
 import { Api } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
-import { inParallel } from "../lib/processes.js";
+import { inParallel, waitFor } from "../lib/processes.js";
 import { scaled, settings } from "../lib/settings.js";
 import { median } from "../lib/statistics.js";
 
@@ -36,14 +36,15 @@ export const mix = withPacking(async () => {
   const stack = await startCluster({ crowd: true });
   const tables = scaled(20_000, 4);
   const visitors = await inParallel(scaled(200, 4), () => new Api(stack.url).guest());
+  // All follow their tables and pass cards at the start, which takes a while. Visitors come after that.
+  const warmUp = settings.warmUp + tables / 1300;
   const load = stack.load({
     tables,
     rate: tables / SECONDS_PER_MOVE,
     transport: "websocket",
     views: true,
     connections: scaled(4000, 4),
-    // All follow their tables and pass cards at the start, which takes a while.
-    warmUp: Math.max(settings.warmUp, tables / 1300),
+    warmUp,
   });
 
   let lengths = {};
@@ -54,8 +55,10 @@ export const mix = withPacking(async () => {
     lengths[kind].push(performance.now() - start);
     return result;
   };
+  const seated = waitFor("the first follows", () => stack.servers.lobby.metric("croupier_streams"), 600);
   const visiting = visitors.map(async (api) => {
-    await sleep(settings.warmUp * 1000 * Math.random());
+    await seated;
+    await sleep(1000 * (warmUp - settings.warmUp * Math.random()));
     for (;;) await visit(api, time);
   });
   // A visitor stops only on a failure, as each does once the servers have gone.

@@ -218,8 +218,8 @@ async fn notify_update(
     let messages = follow(&player, tables, mine, every).await?;
     let updates = messages.map_ok(|message| NotifyUpdateResponse {
         table_id: message.table_id,
-        game_info: message.game_info,
-        game_state: message.game_state,
+        game_info: message.game_info.map(|info| *info),
+        game_state: message.game_state.map(|state| *state),
         game_decision: message.game_decision,
         game_events: message.game_events,
         error: message.error,

@@ -81,7 +81,7 @@ fn nobody_gets_the_answer_to_another_players_request() {
 fn a_player_out_of_turn_is_prompted_with_the_names_of_the_others() {
     let room = market();
     let decision = room.table.decision(1);
-    let prompt = decision.side_prompt.unwrap();
+    let prompt = *decision.side_prompt.unwrap();
     assert_eq!(room.table.build_move(PlayerId(2), &[]), Ok(prompt.clone()));
     assert_eq!(
         (decision.decision_id, prompt.r#move),
