@@ -25,6 +25,8 @@ pub struct Attempt {
     pub body: Bytes,
     /// `None` if it got no answer.
     pub status: Option<StatusCode>,
+    /// Checked as it arrives, since the verifier refuses what is five minutes old.
+    is_signed: bool,
 }
 
 struct State {
@@ -54,7 +56,9 @@ impl Receiver {
             let (status, location) = {
                 let mut state = shared.lock();
                 let status = state.status;
+                let verifier = Webhook::new(WEBHOOK_SECRET).unwrap();
                 state.attempts.push(Attempt {
+                    is_signed: verifier.verify(&body, &headers).is_ok(),
                     headers,
                     body,
                     status,
@@ -97,18 +101,15 @@ impl Receiver {
 
     /// The bodies of one type that it has taken, each once. Every attempt must be signed, and equal to its repeats.
     pub fn taken(&self, event_type: &str) -> Vec<Value> {
-        let (verifier, mut bodies, mut taken) = (
-            Webhook::new(WEBHOOK_SECRET).unwrap(),
-            BTreeMap::new(),
-            BTreeMap::new(),
-        );
+        let (mut bodies, mut taken) = (BTreeMap::new(), BTreeMap::new());
         for Attempt {
             headers,
             body,
             status,
+            is_signed,
         } in self.attempts()
         {
-            verifier.verify(&body, &headers).unwrap();
+            assert!(is_signed, "{headers:?}");
             let id = headers["webhook-id"].to_str().unwrap().to_owned();
             assert_eq!(*bodies.entry(id.clone()).or_insert(body.clone()), body);
             let body: Value = serde_json::from_slice(&body).unwrap();
