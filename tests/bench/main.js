@@ -7,6 +7,7 @@ import { cleanUp } from "./lib/processes.js";
 import { startRepeat } from "./lib/repeat.js";
 import { fail, names, settings, usage } from "./lib/settings.js";
 import { summarise } from "./lib/statistics.js";
+import { inTurns, MOST_IN_TURNS } from "./turns.js";
 import { calls, typeScriptCalls } from "./wide/calls.js";
 import { consoleLists } from "./wide/console.js";
 import { idle } from "./wide/idle.js";
@@ -73,6 +74,16 @@ for (const [binary, advice] of [
 // Proxies and timed calls run in this process, and are part of the load.
 if (settings.pinning) execFileSync("taskset", ["-a", "-p", "-c", settings.loadCore, String(process.pid)]);
 
+if (settings.inTurns) {
+  const together = [...chosen];
+  if (together.length * (settings.against ? 2 : 1) > MOST_IN_TURNS) {
+    fail(`--in-turns takes at most ${MOST_IN_TURNS} benchmarks, and --against counts each twice`);
+  }
+  benchmarks["in turns"] = () => inTurns(together);
+  chosen.clear();
+  chosen.add("in turns");
+}
+
 const repeatsOf = (name) => settings.repeats ?? (name in wide ? 1 : 3);
 const samples = new Map([...chosen].map((name) => [name, []]));
 for (let repeat = 1; repeat <= Math.max(...[...chosen].map(repeatsOf)); repeat++) {
@@ -110,3 +121,4 @@ for (const [name, runs] of samples) {
     console.log(`  ${figure.padEnd(width)} ${String(median).padStart(10)}${range}`);
   }
 }
+process.disconnect?.();

@@ -12,6 +12,7 @@ import { freePort, start, temporaryFolder, waitFor } from "./processes.js";
 import { settings } from "./settings.js";
 import { sqlite } from "./sqlite.js";
 import { mapValues, sum } from "./statistics.js";
+import { waitForOtherSides } from "./turn.js";
 
 async function startServer(binary, command, options) {
   const metrics = `127.0.0.1:${await freePort()}`;
@@ -56,7 +57,8 @@ class Stack {
   load = (options) => new Load(this, options);
 
   /** Measures a load that ends with the measurement. */
-  measureLoad(options) {
+  async measureLoad(options) {
+    await waitForOtherSides();
     const load = this.load(options);
     return load.measure().finally(load.stop);
   }

@@ -2,6 +2,7 @@
 import { hasFlag, toFlags } from "./flags.js";
 import { start } from "./processes.js";
 import { settings } from "./settings.js";
+import { isInTurns } from "./turn.js";
 
 /** Reports this short let a benchmark wait for a count of moves, and cannot give a window's latency. */
 export const SHORT_REPORTS = { "report-every": "500ms" };
@@ -10,7 +11,7 @@ const duration = (seconds) => `${Math.round(seconds * 1000)}ms`;
 
 export class Load {
   /** By default it reports on its warm-up, and then once a window until it is stopped. */
-  constructor(stack, { warmUp = settings.warmUp / 2, ...options }) {
+  constructor(stack, { warmUp = settings.warmUp / (isInTurns ? 1 : 2), ...options }) {
     const isByWindow = !options["report-every"] && hasFlag("load", "first-report");
     const reports = isByWindow
       ? { "first-report": duration(warmUp), "report-every": duration(settings.window) }

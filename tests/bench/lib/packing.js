@@ -7,7 +7,9 @@ import { scaled, settings } from "./settings.js";
 /** Plays at full speed, aborts the games that are left, and gives the CPU a move that packing them all takes. */
 export async function packingMicrosPerMove(stack, game) {
   const load = stack.load({ game, tables: scaled(100, 4), connections: 4, ...SHORT_REPORTS });
-  const { moves } = await load.reportsUntil(({ moves, seconds }) => moves && seconds > settings.warmUp);
+  const { moves } = await load.reportsUntil(
+    ({ moves, seconds }) => moves && seconds > Math.min(5, settings.warmUp),
+  );
   await load.stop();
   const closeWindow = stack.openWindow(process.pid);
   const { run, count } = stack.database;

@@ -12,6 +12,7 @@ export const usage = `usage: tests/bench/run [OPTIONS] [BENCHMARK or GROUP]...  
   --scale FACTOR    multiplies every count of tables, rows and spectators (1)
   --soak SECONDS    the length of the soak (60)
   --no-peers        measure Croupier alone, without ratios
+  --in-turns        measure the CPU of up to four named rows and peers at once, taking turns
   --server-core N   the core of the servers and the database (0)
   --load-core N     the core of the load (1)
   --no-pinning      leave the cores to the scheduler
@@ -38,6 +39,7 @@ function parse() {
     "server-core": text("0"),
     "load-core": text("1"),
     "no-peers": flag,
+    "in-turns": flag,
     "no-pinning": flag,
     json: flag,
     help: flag,
@@ -69,6 +71,7 @@ export const settings = {
   serverCore: values["server-core"],
   loadCore: values["load-core"],
   peers: !values["no-peers"],
+  inTurns: values["in-turns"],
   pinning: !values["no-pinning"],
   json: values.json,
   help: values.help,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { startPostgres } from "../lib/postgres.js";
 import { freePort, start, temporaryFolder, waitFor } from "../lib/processes.js";
 import { settings } from "../lib/settings.js";
+import { waitForOtherSides } from "../lib/turn.js";
 
 /** Each peer's folder, and the variant that its server and client are told to be. */
 export const PEERS = {
@@ -57,6 +58,7 @@ export async function measurePeer(name, phase, workload) {
 
 /** Plays a phase with the client in `folder`, and gives its figures. */
 export async function runLoad(folder, workload) {
+  await waitForOtherSides();
   const { window: seconds, warmUp: warmUpSeconds } = settings;
   const options = { client: path(folder, "client.js"), seconds, warmUpSeconds, ...workload };
   const command = [process.execPath, path("load.js"), JSON.stringify(options)];

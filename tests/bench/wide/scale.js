@@ -7,6 +7,7 @@ import { inParallel, waitFor } from "../lib/processes.js";
 import { oncePerRepeat } from "../lib/repeat.js";
 import { scaled, settings } from "../lib/settings.js";
 import { mapValues } from "../lib/statistics.js";
+import { waitForOtherSides } from "../lib/turn.js";
 import { storeWaitingTables } from "./waiting-tables.js";
 
 const connections = scaled(400, 4);
@@ -28,6 +29,7 @@ async function startEmpty(engineOptions) {
 async function measureMany(stack, few, moving, all) {
   const { lobby, engine } = stack.servers;
   const kib = (name) => rssKiB(stack.servers[name].pid) - stack.emptyKiB[name];
+  await waitForOtherSides();
   // Below saturation, commits get smaller until they fill the core, which would hide a dearer move.
   const load = stack.load({ tables: moving, rate: few.moves_per_s, connections, ...SHORT_REPORTS });
   await load.passFirstCards(moving);
