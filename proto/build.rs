@@ -27,7 +27,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".croupier.v1.NotifyEventsResponse.game_state")
         .boxed(".croupier.link.v1.Call.request.create")
         .boxed(".croupier.link.v1.Reply.answer.snapshot")
+        .boxed(".croupier.link.v1.Reply.answer.prompt")
         .boxed(".croupier.link.v1.Update.info")
+        .boxed(".croupier.link.v1.Update.state")
         .boxed(".croupier.link.v1.Update.error")
         .compile_fds(protox::compile(PUBLIC.into_iter().chain([LINK]), ["."])?)?;
     Ok(())

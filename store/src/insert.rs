@@ -43,10 +43,11 @@ impl Insert {
         let Self {
             table, on_conflict, ..
         } = self;
+        // In a select list, `unnest` streams. After `FROM` it would first store each array's items.
+        let name = arguments.len();
         let _ = write!(
             sql,
-            ", insert_{} AS (INSERT INTO {table} SELECT * FROM unnest(",
-            arguments.len()
+            ", insert_{name} AS (INSERT INTO {table} SELECT * FROM (SELECT "
         );
         for column in &self.columns {
             match column {
@@ -55,7 +56,7 @@ impl Insert {
                 Column::Bytes(values) => arguments.add(values),
             }
             .map_err(sqlx::Error::Encode)?;
-            let _ = write!(sql, "${},", arguments.len());
+            let _ = write!(sql, "unnest(${}),", arguments.len());
         }
         sql.pop();
         let _ = write!(

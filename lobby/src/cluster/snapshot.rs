@@ -43,7 +43,7 @@ pub struct Snapshot {
     info: Versioned<Box<TableInfo>>,
     /// By slot. Most are empty, and then take no room.
     decisions: Vec<Versioned<Option<Box<GameDecision>>>>,
-    state: Option<GameState>,
+    state: Option<Box<GameState>>,
     views: Vec<Secret>,
 }
 

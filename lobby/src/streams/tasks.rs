@@ -65,7 +65,7 @@ pub struct Admission {
 pub struct Shared {
     pub tables: Arc<Tables>,
     pub caller: Caller,
-    /// The messages for the next send, and their size.
+    /// The messages for the next send, and the size of all but the last.
     outbox: Mutex<(Vec<NotifyEventsResponse>, usize)>,
     admissions: Semaphore,
     /// Retries get half of the admissions, so that one engine's outage holds up no other's tables.
@@ -87,9 +87,12 @@ impl Shared {
 
     pub fn send(&self, message: NotifyEventsResponse) {
         let (messages, bytes) = &mut *self.outbox.lock();
-        // Most sends have one message, and a vector would begin with room for four.
-        messages.reserve_exact(usize::from(messages.is_empty()));
-        *bytes += messages.push_mut(message).encoded_len();
+        // A message is measured only once another follows it, and most sends have one.
+        match messages.last() {
+            Some(last) => *bytes += last.encoded_len(),
+            None => messages.reserve_exact(1),
+        }
+        messages.push(message);
     }
 
     pub fn take_messages(&self) -> Vec<NotifyEventsResponse> {

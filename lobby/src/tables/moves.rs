@@ -99,7 +99,7 @@ impl Tables {
         let call = self.submit(table_id, Some(caller.player_id()), None, prefix)?;
         Ok(call.map(|answer| match answer? {
             Answer::Prompt(prompt) => Ok(BuildMoveResponse {
-                prompt: Some(prompt),
+                prompt: Some(*prompt),
             }),
             _ => Err(unexpected()),
         }))

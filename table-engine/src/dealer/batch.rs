@@ -6,6 +6,7 @@ use bytes::Bytes;
 use croupier_proto::{
     ByShard, Epoch, Shard,
     link::{self, LinkResponse, Reply, SeatNotice},
+    time::Millis,
 };
 use croupier_store::Writes;
 use prost::Message;
@@ -14,6 +15,7 @@ use super::{LinkId, erasing::EraseOrder, queries::Tenure};
 
 const MAX_BYTES: usize = 2 << 20;
 const MAX_OUTPUTS: usize = 4_000;
+const LONGEST_GATHERING: Millis = 8;
 
 /// One batch is committed while the next one fills.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct Batches {
     committing: Option<Batch>,
     /// How many have been closed, which is also the number of the open one.
     closed: u64,
+    /// Set while the open batch could be committed, and waits for more reports.
+    pub gathers_until: Option<Millis>,
 }
 
 #[derive(Default)]
@@ -64,6 +68,14 @@ impl Batches {
 
     pub fn is_finished(&self, number: u64) -> bool {
         number + u64::from(self.committing.is_some()) < self.closed
+    }
+
+    /// Whether a batch that could be committed now may still wait.
+    pub fn gathers(&mut self, now: Millis) -> bool {
+        let could_close = self.committing.is_none() && !self.open.is_empty();
+        could_close
+            && self.open.has_room()
+            && now < *self.gathers_until.get_or_insert(now + LONGEST_GATHERING)
     }
 
     /// Closes the open batch, unless it is empty or must wait for the one before.

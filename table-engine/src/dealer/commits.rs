@@ -20,6 +20,9 @@ use super::{
 };
 use crate::{lease, worker::protocol::Done};
 
+/// Workers report on a crowd of jobs in parts. With this many to come, a batch waits a little for them.
+const MANY_JOBS: usize = 32;
+
 /// A step that waits for its chips to be moved.
 pub struct StakedStep {
     purpose: Purpose,
@@ -55,6 +58,10 @@ impl Dealer {
     }
 
     pub(super) fn flush(&mut self) {
+        if self.pool.load() >= MANY_JOBS && self.batches.gathers(self.now) {
+            return;
+        }
+        self.batches.gathers_until = None;
         while let Some(mut batch) = self.batches.close() {
             if batch.epochs.iter().all(|(_, epoch)| epoch.is_none()) {
                 self.finish(batch);
@@ -172,7 +179,7 @@ impl Dealer {
         let staked = self.tables.resident(table.table_id).staked.take();
         let staked = *staked.expect("the table waits for its staked step");
         if is_committed {
-            self.accept(table, staked.purpose, *staked.done);
+            self.accept(table, staked.purpose, staked.done);
         } else {
             let refusal = Refusal::no_chips(-staked.transfer.chips);
             self.refuse(table.table_id, staked.purpose, refusal);

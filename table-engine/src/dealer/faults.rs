@@ -238,7 +238,7 @@ impl Dealer {
         let is_aborted = done.step.is_some();
         self.tables.resident(table.table_id).cached_in = None;
         self.pool.clear_table(table.table_id);
-        self.store(table, purpose, *done);
+        self.store(table, purpose, done);
         is_aborted
     }
 

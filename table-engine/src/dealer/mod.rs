@@ -179,6 +179,7 @@ impl Dealer {
         let times = [
             self.next_timer(),
             self.bots_wake_at(),
+            self.batches.gathers_until,
             self.loader.retry_at(self.now),
         ];
         times

@@ -78,18 +78,20 @@ impl Dealer {
             }
             if let (Some(rematch), Some(creation)) = (&mut extras.rematch, &assignment.job.creation)
             {
-                let (table_id, rematch) = (TableId(creation.table_id), mem::take(&mut **rematch));
+                let (table_id, rematch) = (TableId(creation.table_id), mem::take(rematch));
                 self.tables.reserve(table_id);
                 self.store(Tenure { table_id, ..table }, Purpose::Upkeep, rematch);
                 self.resume(table_id);
             }
         }
-        self.store(table, purpose, *done);
+        // Once the job has let go of the record, a step can be appended to it in place.
+        drop(assignment);
+        self.store(table, purpose, done);
         Progress::Finished
     }
 
     /// Puts a report into the open batch. A table that is not loaded is one that it creates.
-    pub(super) fn store(&mut self, table: Tenure, purpose: Purpose, mut done: Done) {
+    pub(super) fn store(&mut self, table: Tenure, purpose: Purpose, mut done: Box<Done>) {
         let (table_id, shard) = (table.table_id, table.table_id.shard());
         if self.tables.find(table_id).is_none() {
             let game = &done.row().expect("a new table has a row").info.game;
@@ -111,7 +113,7 @@ impl Dealer {
     }
 
     /// Moves the table on to a report whose writes have been taken care of, and tells of it.
-    pub(super) fn accept(&mut self, table: Tenure, purpose: Purpose, mut done: Done) {
+    pub(super) fn accept(&mut self, table: Tenure, purpose: Purpose, mut done: Box<Done>) {
         let (table_id, status, due) = (table.table_id, done.status(), Resident::due_after(&done));
         let resident = self.tables.resident(table_id);
         let was_over = mem::replace(&mut resident.status, status).is_over();

@@ -13,6 +13,9 @@ pub const GREETING: &str = "croupier worker";
 /// The most that a job or a report may take.
 pub const MAX_FRAME_BYTES: usize = 32 << 20;
 
+/// A record grows by this much at a time, so that most moves need not copy it.
+const ROOM_FOR_DIFFERENCES: usize = 256;
+
 pub fn write_frame(message: &impl Message, out: &mut Vec<u8>) {
     let start = out.len();
     out.put_u32(0);
@@ -139,8 +142,17 @@ impl Record {
 
     /// It copies, so that a record keeps no worker's output in memory.
     pub fn advance(&mut self, step: &EncodedStep) {
-        let before: &[u8] = if step.is_difference { &self.state } else { &[] };
-        self.state = [before, &step.state].concat().into();
+        let before = std::mem::take(&mut self.state);
+        let mut state = Vec::from(if step.is_difference {
+            before
+        } else {
+            Bytes::new()
+        });
+        if state.capacity() - state.len() < step.state.len() {
+            state.reserve_exact(step.state.len() + ROOM_FOR_DIFFERENCES);
+        }
+        state.extend_from_slice(&step.state);
+        self.state = state.into();
         self.next_index = step.next_index;
     }
 

@@ -6,7 +6,7 @@ use croupier_proto::{
     EncodedStep, PlayerId, Refusal, TableId,
     link::{self, Interest, SlotDecision, Update, call::Request, reply::Answer},
     stored::Step,
-    v1::{BotLevel, GameState, Move},
+    v1::{BotLevel, Move},
 };
 use croupier_rules::{Catalog, FINISHED};
 use croupier_table::{Chain, Effects, Input, Opening, Secrets, Table};
@@ -120,7 +120,7 @@ impl Context<'_> {
             }
             Some(Request::Look(look)) => Ok(answered(self.look(table, look.views))),
             Some(Request::BuildMove(prefix)) => (table.build_move(player_id, &prefix.keys))
-                .map(Answer::Prompt)
+                .map(|prompt| Answer::Prompt(prompt.into()))
                 .map(answered),
             Some(Request::ListMoves(limit)) => (table.list_moves(player_id, *limit))
                 .map(Answer::Moves)
@@ -253,14 +253,11 @@ impl Context<'_> {
             ..Update::default()
         };
         if views && self.job.is_degraded {
-            update.state = Some(GameState {
-                stage_id: FINISHED.into(),
-                ..GameState::default()
-            });
+            update.state.get_or_insert_default().stage_id = FINISHED.into();
         } else if views {
             (self.enter)(Phase::Views);
             let (state, views) = table.views(self.job.now);
-            (update.state, update.views) = (Some(state), views);
+            (update.state, update.views) = (Some(state.into()), views);
         }
         update
     }
