@@ -6,6 +6,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { toFlags } from "./lib/flags.js";
+import { atEnd } from "./lib/processes.js";
 import { settings } from "./lib/settings.js";
 import { mapValues } from "./lib/statistics.js";
 import { PEERS } from "./peers/measure.js";
@@ -50,6 +51,11 @@ function startSide(name, binary, count) {
   const side = { name, binary, child, isWaiting: false, output: child.stdout.toArray() };
   child.on("message", () => (side.isWaiting = true));
   side.exited = once(child, "exit");
+  atEnd(() => {
+    signalAll(side, "SIGCONT");
+    child.kill();
+    return side.exited;
+  });
   return side;
 }
 
@@ -57,7 +63,7 @@ async function takeTurns(sides) {
   let hasBegun = false;
   for (let turn = 0; ; turn++) {
     const running = sides.filter(({ child }) => child.connected);
-    if (!running.length) return;
+    if (!running.length || sides.some(({ child }) => child.killed)) return;
     if (running.every((side) => side.isWaiting)) {
       hasBegun = true;
       for (const side of running) side.isWaiting = !side.child.send("go");
@@ -76,6 +82,7 @@ export async function inTurns(names) {
   const all = [...names.map((name) => [name, settings.binary]), ...others];
   const sides = all.map(([name, binary]) => startSide(name, binary, all.length));
   await takeTurns(sides);
+  for (const side of sides) signalAll(side, "SIGCONT");
   for (const side of sides) {
     if ((await side.exited)[0] !== 0) throw new Error(`${side.name} has failed`);
     const { figures } = JSON.parse(Buffer.concat(await side.output));
