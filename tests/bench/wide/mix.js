@@ -17,6 +17,18 @@ async function findMatch(api) {
   throw new Error("a search ended without a table");
 }
 
+/** Tries again while the server is overloaded, as our clients do. */
+async function patiently(action) {
+  for (;;) {
+    try {
+      return await action();
+    } catch (error) {
+      if (!/overloaded/.test(error.message)) throw error;
+      await sleep(250);
+    }
+  }
+}
+
 async function visit(api, time) {
   await time("list", () => api.GetTables({ status: "TABLE_STATUS_PLAYING" }));
   await time("list", () => api.GetLeaderboard({ game }));
@@ -25,9 +37,10 @@ async function visit(api, time) {
     await sleep(2000 * Math.random());
     await time("chat", () => api.Say({ table_id, text: `Line ${line}` }));
   }
-  await api.Resign({ table_id }).catch(async (error) => {
+  await patiently(() => api.Resign({ table_id })).catch(async (error) => {
     // The last to stay has won.
-    if ((await api.GetTable({ table_id })).game_info.status !== "TABLE_STATUS_FINISHED") throw error;
+    if ((await patiently(() => api.GetTable({ table_id }))).game_info.status !== "TABLE_STATUS_FINISHED")
+      throw error;
   });
   await time("list", () => api.GetTables({ mine: true, status: "TABLE_STATUS_FINISHED" }));
 }
@@ -50,7 +63,7 @@ export const mix = withPacking(async () => {
   let lengths = {};
   const time = async (kind, action) => {
     const start = performance.now();
-    const result = await action();
+    const result = await patiently(action);
     lengths[kind] ??= [];
     lengths[kind].push(performance.now() - start);
     return result;
@@ -62,7 +75,10 @@ export const mix = withPacking(async () => {
     for (;;) await visit(api, time);
   });
   // A visitor stops only on a failure, as each does once the servers have gone.
-  const figures = await Promise.race([load.measure({ atStart: () => (lengths = {}) }), ...visiting]);
+  const figures = await Promise.race([
+    load.measure({ allowErrors: true, atStart: () => (lengths = {}) }),
+    ...visiting,
+  ]);
   for (const [kind, times] of Object.entries(lengths)) {
     figures[`${kind} per_s`] = times.length / settings.window;
     figures[`${kind} p50_ms`] = median(times);
