@@ -305,13 +305,21 @@ async fn a_random_turn_answers_a_question_for_text() {
 }
 
 #[tokio::test]
-async fn patches_give_the_same_views_as_whole_ones_also_after_a_cut() {
-    let scene = Scene::new().await;
+async fn patches_give_whole_views_also_after_a_cut() {
+    let database = Database::sqlite();
+    let scene = Scene::of(serve(&database)).await;
+    let large = "shown: state.count, ballast: Array(999).fill(7)";
+    let rules = include_str!("published/counting.js").replace("shown: state.count", large);
+    let backend = Backend::of(&database, &scene.process).await;
+    let request = serde_json::json!({"rules": rules});
+    backend.ok("PublishGame", request).await;
+
     let ann = scene.guest(Protocol::Grpc).await;
-    let table_id = sit_for_one_hand(&ann).await;
+    let table = ann.create_table(table_of("counting", "")).await.unwrap();
+    ann.join_table(table.table_id, "").await.unwrap();
     let mut feed = ann.follow_updates([v1::Cursor {
         view_patches: true,
-        ..from_start(table_id)
+        ..from_start(table.table_id)
     }]);
     let (mut answered, mut patched) = (0, 0);
     while let Some(update) = soon("an update", feed.next()).await.unwrap() {
@@ -319,23 +327,15 @@ async fn patches_give_the_same_views_as_whole_ones_also_after_a_cut() {
         let (Some(state), Some(decision)) = (update.game_state, open) else {
             continue;
         };
+        let whole = serde_json::json!({"shown": answered, "ballast": vec![7; 999]});
+        assert_eq!(json(&state.view_json), whole);
+        patched += usize::from(!state.view_patch_json.is_empty());
         answered = decision.decision_id;
-        // While cards are passed, the bots still change the view.
-        if state.stage_id == "playing" {
-            let request = v1::GetTableRequest {
-                table_id,
-                ..Default::default()
-            };
-            let whole = ann.get_table(request).await.unwrap().game_state.unwrap();
-            assert_eq!(json(&state.view_json), json(&whole.view_json));
-            patched += usize::from(!state.view_patch_json.is_empty());
-        }
-        if answered == 5 {
+        if answered == 3 {
             scene.proxy.cut();
         }
-        let turn = ann.random_turn(table_id, decision).await.unwrap();
+        let turn = ann.random_turn(table.table_id, decision).await.unwrap();
         ann.player_turn(turn).await.unwrap();
     }
-    assert_eq!(answered, 14);
-    assert!(patched > 0);
+    assert_eq!((answered, patched), (5, 3));
 }

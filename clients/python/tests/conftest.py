@@ -4,8 +4,12 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+import grpc
 import pytest
 from proxy import Proxy
+
+from croupier.v1.admin_pb2 import PublishGameRequest
+from croupier.v1.admin_pb2_grpc import AdminServiceStub
 
 
 class Croupier:
@@ -26,6 +30,15 @@ class Croupier:
         found = re.search(r"https?://(127\.0\.0\.1:\d+)", line)
         assert found, f"the server printed {line!r}"
         self.url, self.address = found.group(0, 1)
+
+    def publish(self, rules: str) -> None:
+        issue = [self._command[0], "admin", "key", "issue", "Studio", "--service"]
+        key = subprocess.check_output(issue, cwd=self._folder, text=True).strip()
+        with grpc.insecure_channel(self.address) as channel:
+            request = PublishGameRequest(rules=rules)
+            AdminServiceStub(channel).PublishGame(
+                request, metadata=[("authorization", f"Bearer {key}")]
+            )
 
     def kill(self) -> None:
         self._process.kill()

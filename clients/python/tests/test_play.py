@@ -67,17 +67,24 @@ def test_following_again_drops_what_was_on_its_way(croupier: Croupier) -> None:
         assert next(n for n in play if isinstance(n, Events)).events[0].event_index == 0
 
 
-def test_patches_give_the_same_views_as_whole_ones(croupier: Croupier) -> None:
+LARGE_GAME = """export default {
+  name: "large", slots: 1, start: () => ({ count: 0 }), score: () => 0, kit: { vary() {} },
+  view: ({ count }) => ({ count, ballast: Array(999).fill(7) }),
+  stages: { counting: { next: ["finished"], awaits: () => 0, moves: {
+    add: { apply: (state) => (++state.count === 3 ? "finished" : undefined) },
+  } } },
+};"""
+
+
+def test_patches_give_whole_views(croupier: Croupier) -> None:
+    croupier.publish(LARGE_GAME)
     with Client(croupier.url).guest("Ann") as ann:
-        table_id, answered, patched = sit_for_one_hand(ann), 0, 0
+        table_id, seen = ann.create_table(CreateTableRequest(game="large")).table_id, []
+        ann.join_table(table_id)
         for update in ann.follow_updates([Cursor(table_id=table_id, view_patches=True)]):
             state, decision = update.game_state, update.game_decision
-            if decision.decision_id <= answered:
-                continue
-            answered = decision.decision_id
-            if state.stage_id == "playing":
-                whole = ann.get_table(table_id).game_state
-                assert json.loads(state.view_json) == json.loads(whole.view_json)
-                patched += bool(state.view_patch_json)
-            ann.player_turn(ann.random_turn(table_id, decision))
-    assert patched > 0
+            if decision.decision_id > len(seen):
+                assert json.loads(state.view_json) == {"count": len(seen), "ballast": [7] * 999}
+                seen.append("patch" if state.view_patch_json else "whole")
+                ann.player_turn(ann.random_turn(table_id, decision))
+    assert seen == ["whole", "patch", "patch"]

@@ -8,8 +8,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-/// A patch would save too little on a shorter view.
-pub const SHORTEST_VIEW: usize = 256;
+/// A shorter view fits in one packet, so a patch would cost more CPU than it is worth.
+pub const SHORTEST_VIEW: usize = 1024;
 /// Each level reads the text again, so what lies deeper is replaced whole.
 const DEEPEST: usize = 16;
 /// A patch cannot say where a member goes. An object below this size is replaced to keep its order.
