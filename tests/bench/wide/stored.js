@@ -87,18 +87,11 @@ export async function storage() {
       Number(sql("VACUUM; SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"));
     const [empty, log] = [size(), sql("SELECT pg_current_wal_lsn()")];
     const cards = await playGames(cluster, game, count);
-    const isPacked = () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0";
-    const untilPacked = () => waitFor("packing", isPacked, 120);
-    await untilPacked();
+    await waitFor("packing", () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0", 120);
     const logged = Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`));
     if (cards) figures[`${game} log_bytes_per_move`] = logged / cards;
     figures[`${game} log_bytes_per_game`] = logged / count;
-    const first = size();
-    figures[`${game} disk_bytes_per_game of the first`] = (first - empty) / count;
-    // The steps of the first games have left room, which those of every later game use again.
-    await playGames(cluster, game, count);
-    await untilPacked();
-    figures[`${game} disk_bytes_per_game`] = (size() - first) / count;
+    figures[`${game} disk_bytes_per_game`] = (size() - empty) / count;
     await cleanUp();
   }
   return figures;
