@@ -29,7 +29,7 @@ pub const QUERIES_AT_ONCE: usize = 8;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// A watch is neither shed nor timed out. After this long a call takes over, which is both.
 const WATCH_PATIENCE: Duration = Duration::from_secs(1);
-/// Once the messages that wait come to this, further tables wait for the next send.
+/// Once the messages that wait, but for the last, come to this, further tables wait for the next send.
 const NEWS_BYTES: usize = 64 << 10;
 
 pub type Task = BoxFuture<'static, Done>;
