@@ -156,9 +156,12 @@ test("refusals reach the player without the words of the API", async (t) => {
 
   await first.goto("/#/new/hearts");
   await first.getByText("You have 1,000 chips").waitFor();
-  // Until a call shows otherwise, the page believes that it is signed in.
+  // The cookie goes only once the call is on its way, so that no earlier call tells the page first.
   await first.route("**/{GetPlayer,NotifyUpdate}", () => {});
-  await first.context().clearCookies();
+  await first.route("**/CreateTable", async (call) => {
+    await first.context().clearCookies();
+    await call.continue();
+  });
   await button(first, "Create table").click();
   await first.getByRole("alert").getByText("You are signed out. Sign in to go on.").waitFor();
 });
