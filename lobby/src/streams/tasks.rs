@@ -29,7 +29,7 @@ pub const QUERIES_AT_ONCE: usize = 8;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// A watch is neither shed nor timed out. After this long a call takes over, which is both.
 const WATCH_PATIENCE: Duration = Duration::from_secs(1);
-/// Once the messages that wait, but for the last, come to this, further tables wait for the next send.
+/// Once the messages that wait come to this, further tables wait for the next send.
 const NEWS_BYTES: usize = 64 << 10;
 
 pub type Task = BoxFuture<'static, Done>;
@@ -65,7 +65,7 @@ pub struct Admission {
 pub struct Shared {
     pub tables: Arc<Tables>,
     pub caller: Caller,
-    /// The messages for the next send, and the size of all but the last.
+    /// The messages for the next send, and their size.
     outbox: Mutex<(Vec<NotifyEventsResponse>, usize)>,
     admissions: Semaphore,
     /// Retries get half of the admissions, so that one engine's outage holds up no other's tables.
@@ -87,12 +87,9 @@ impl Shared {
 
     pub fn send(&self, message: NotifyEventsResponse) {
         let (messages, bytes) = &mut *self.outbox.lock();
-        // A message is measured only once another follows it, and most sends have one.
-        match messages.last() {
-            Some(last) => *bytes += last.encoded_len(),
-            None => messages.reserve_exact(1),
-        }
-        messages.push(message);
+        // Most sends have one message, and a vector would begin with room for four.
+        messages.reserve_exact(usize::from(messages.is_empty()));
+        *bytes += messages.push_mut(message).encoded_len();
     }
 
     pub fn take_messages(&self) -> Vec<NotifyEventsResponse> {

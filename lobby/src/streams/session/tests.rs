@@ -117,7 +117,7 @@ async fn much_news_is_split_and_every_table_gets_its_turn() {
     }
     scene.update((1..=5).map(|table_id| event(table_id, 0, 40_000)));
     let mut told = Vec::new();
-    for count in [3, 2] {
+    for count in [2, 2, 1] {
         let tables = scene.next().await.unwrap().tables;
         assert_eq!(tables.len(), count);
         told.extend(tables.iter().map(|table| table.table_id));
