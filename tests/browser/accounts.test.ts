@@ -3,7 +3,7 @@ import { test } from "node:test";
 import type { Croupier } from "@croupier/client";
 import type { Page } from "playwright-core";
 import { guestName } from "../../clients/web/app/src/guest-names.ts";
-import { callsOf, loseReply } from "./network.ts";
+import { callsOf, loseCookie, loseReply } from "./network.ts";
 import { button, dialog, link, region } from "./play.ts";
 import { Site } from "./site.ts";
 import { seat } from "./tables.ts";
@@ -156,12 +156,8 @@ test("refusals reach the player without the words of the API", async (t) => {
 
   await first.goto("/#/new/hearts");
   await first.getByText("You have 1,000 chips").waitFor();
-  // The cookie goes only once the call is on its way, so that no earlier call tells the page first.
-  await first.route("**/{GetPlayer,NotifyUpdate}", () => {});
-  await first.route("**/CreateTable", async (call) => {
-    await first.context().clearCookies();
-    await call.continue();
-  });
+  // If any other call lost the cookie, the page would learn that it is signed out, and sign in as a new guest.
+  await loseCookie(first, "CreateTable");
   await button(first, "Create table").click();
   await first.getByRole("alert").getByText("You are signed out. Sign in to go on.").waitFor();
 });

@@ -6,6 +6,18 @@ export interface Point {
   y: number;
 }
 
+/**
+ * A page drops a click that comes quickly after another at the same place, and on a fast machine a test's clicks
+ * would meet that by chance. This script stamps each one a second later than the last, except in `doubleTap`.
+ */
+export const UNHURRIED_CLICKS = `{
+  let delay = 0;
+  addEventListener("click", (event) => {
+    if (!globalThis.isSecondTap) delay += 1000;
+    Object.defineProperty(event, "timeStamp", { value: event.timeStamp + delay });
+  }, { capture: true });
+}`;
+
 /** Waits until nothing on the page is moving. */
 export async function atRest(page: Page): Promise<void> {
   await page.waitForFunction(() =>
@@ -38,7 +50,9 @@ export async function doubleTap(page: Page, at: Point, between: () => Promise<un
   const start = Date.now() / 1000;
   await tap(start);
   await between();
+  await page.evaluate("globalThis.isSecondTap = true");
   await tap(start + 0.14);
+  await page.evaluate("globalThis.isSecondTap = false");
 }
 
 export async function dragWithMouse({ mouse }: Page, from: Point, to: Point): Promise<void> {

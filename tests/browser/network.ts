@@ -41,22 +41,35 @@ export async function hold(page: Page, method: string): Promise<() => void> {
   return release;
 }
 
+/** Makes the page's call from outside the browser, with the given cookie. */
+async function relay(call: Route, cookie: string): Promise<Response> {
+  const request = call.request();
+  const headers = { cookie, "content-type": (await request.headerValue("content-type")) ?? "" };
+  return fetch(request.url(), {
+    method: "POST",
+    headers,
+    body: new Uint8Array(request.postDataBuffer() ?? []),
+  });
+}
+
 /** The next call of this method is carried out, but neither its reply nor its cookie reaches the page. */
 export async function loseReply(page: Page, method: string): Promise<void> {
   await page.route(
     `**/${method}`,
     async (call) => {
-      const request = call.request();
-      const { cookie = "", "content-type": type = "" } = await request.allHeaders();
-      const body = new Uint8Array(request.postDataBuffer() ?? []);
-      const reply = await fetch(request.url(), {
-        method: "POST",
-        headers: { cookie, "content-type": type },
-        body,
-      });
+      const reply = await relay(call, (await call.request().headerValue("cookie")) ?? "");
       await reply.arrayBuffer();
       await call.abort();
     },
     { times: 1 },
   );
+}
+
+/** The calls of this method reach the server without the page's cookie. */
+export async function loseCookie(page: Page, method: string): Promise<void> {
+  await page.route(`**/${method}`, async (call) => {
+    const reply = await relay(call, "");
+    const body = Buffer.from(await reply.arrayBuffer());
+    await call.fulfill({ status: reply.status, headers: Object.fromEntries(reply.headers), body });
+  });
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { pointOf } from "./gestures.ts";
+import { doubleTap, pointOf } from "./gestures.ts";
 import { hold } from "./network.ts";
 import { button } from "./play.ts";
 import { Site } from "./site.ts";
@@ -27,6 +27,9 @@ test("a replay's counter waits for its board, the slider shows as it moves, and 
   await button(page, "Pause").press("Enter");
   release();
   await counter.getByText(/^2 \//).waitFor();
+  // This button keeps its place and its meaning, so both taps count.
+  await doubleTap(page, await pointOf(button(page, "Next step")), () => counter.getByText(/^3 \//).waitFor());
+  await counter.getByText(/^4 \//).waitFor();
 
   const slider = page.getByRole("slider", { name: "Step" });
   const [start, late] = [await pointOf(slider, 0.03), await pointOf(slider, 0.8)];

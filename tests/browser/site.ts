@@ -4,6 +4,7 @@ import { Croupier } from "@croupier/client";
 import { type Browser, type BrowserContext, chromium, type Page, type ViewportSize } from "playwright-core";
 import { Server } from "../../clients/web/tools/server.ts";
 import { Cluster } from "./cluster.ts";
+import { UNHURRIED_CLICKS } from "./gestures.ts";
 import { REFUSE_UPGRADES, UPGRADE_SWITCH, USES_WEBSOCKET } from "./network.ts";
 import { setting } from "./setting.ts";
 
@@ -61,6 +62,7 @@ export class Site {
     );
     if (player?.ticket)
       await context.addCookies([{ name: "croupier_ticket", value: player.ticket, url: origin }]);
+    await context.addInitScript(UNHURRIED_CLICKS);
     await context.addInitScript(UPGRADE_SWITCH);
     if (!USES_WEBSOCKET) await context.addInitScript(REFUSE_UPGRADES);
     if (script) await context.addInitScript(script);

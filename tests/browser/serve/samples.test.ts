@@ -10,7 +10,6 @@ import { seat } from "../tables.ts";
 
 const otherMoves = (page: Page): Locator => region(page, "Other moves");
 
-/** By key, since these buttons take each other's places faster than a double tap allows. */
 async function press(within: Locator, ...names: string[]): Promise<void> {
   for (const name of names) {
     await within.and(within.page().locator('[aria-busy="false"]')).waitFor();
