@@ -68,7 +68,8 @@ impl<T> Pool<T> {
                 }
             }
         }
-        for entry in worker.jobs {
+        for mut entry in worker.jobs {
+            entry.is_delayed = true;
             self.place(entry, now);
         }
     }

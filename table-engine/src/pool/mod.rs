@@ -32,6 +32,8 @@ use crate::{
 const SHARED_CPU_MS: u32 = 20;
 /// How many jobs run alone at once, apart from searches.
 const MAX_ALONE: usize = 4;
+/// A job waits this long at most for others to get past the deaths of shared workers.
+const GIVE_WAY_FOR: Millis = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WorkerId(u64);
@@ -77,6 +79,8 @@ struct Entry<T> {
     /// How many workers have died under it, since it was last moved.
     deaths: u8,
     must_run_alone: bool,
+    /// It has waited behind a job that ended its worker.
+    is_delayed: bool,
     sent_at: Millis,
 }
 
@@ -150,6 +154,7 @@ impl<T> Pool<T> {
             assignment,
             deaths: 0,
             must_run_alone: false,
+            is_delayed: false,
             sent_at: now,
         };
         self.place(entry, now);
@@ -296,13 +301,18 @@ impl<T> Pool<T> {
         });
     }
 
-    /// A player has one job at a time running alone, so that nobody takes all the places.
+    /// A player has one job at a time running alone, so that nobody takes all the places. These jobs
+    /// burn whole budgets, so they leave the CPU to those that a worker's death has delayed.
     fn start_queued(&mut self, now: Millis) {
         while !self.queue.is_empty() {
+            let gives_way =
+                (self.shared_jobs().filter_map(VecDeque::front)).any(|it| it.is_delayed);
             let running = self.running(Role::Alone);
             let players: Vec<_> = running.map(|job| job.assignment.origin.player_id).collect();
-            let may_start =
-                |entry: &Entry<T>| !players.contains(&entry.assignment.origin.player_id);
+            let may_start = |entry: &Entry<T>| {
+                !players.contains(&entry.assignment.origin.player_id)
+                    && (!gives_way || now - entry.sent_at >= GIVE_WAY_FOR)
+            };
             let next = self.queue.iter().position(may_start);
             let next = next.filter(|_| players.len() < MAX_ALONE);
             let Some(entry) = next.and_then(|next| self.queue.remove(next)) else {

@@ -18,7 +18,7 @@ use filedescriptor::{FileDescriptor, StdioDescriptor};
 
 use self::{
     modules::LOADING_CPU_MS,
-    protocol::{Frames, GREETING, Job},
+    protocol::{Frames, GREETING, Job, Terms},
     runner::Runner,
     watchdog::Watchdog,
 };
@@ -66,11 +66,12 @@ pub fn run_worker(options: &WorkerOptions, catalog: Catalog) -> anyhow::Result<(
                 sent
             };
             for bundle in &job.bundles {
-                watchdog.watch(LOADING_CPU_MS, runner.memory_allowance(), false);
+                let cpu_ms = LOADING_CPU_MS;
+                watchdog.watch(Terms { cpu_ms, ..terms }, runner.memory_allowance(), false);
                 runner.learn(bundle, job.now);
             }
             let may_interrupt = terms.alone && runner.has_modules();
-            watchdog.watch(terms.cpu_ms, runner.memory_allowance(), may_interrupt);
+            watchdog.watch(terms, runner.memory_allowance(), may_interrupt);
             runner.run(job, &mut reports, &mut |reports| {
                 // A pipe that has broken fails again below.
                 let _ = send(reports);

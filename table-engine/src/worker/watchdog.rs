@@ -16,16 +16,17 @@ use std::{
 use cpu_time::ProcessTime;
 use parking_lot::Mutex;
 
-use super::protocol::Cause;
+use super::protocol::{Cause, Terms};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(20);
+/// While jobs are traced, many of them may overrun in a row, and sound ones wait behind them all.
+const SAMPLE_TRACED_EVERY: Duration = Duration::from_millis(3);
 /// A job that waits, as in a deadlock, uses no CPU. It gets this many times its budget.
 pub const PATIENCE: u32 = 20;
-/// After this many samples with no new job, the thread sleeps until the next.
-const IDLE_SAMPLES: u32 = 10;
-
-/// A script that has been interrupted gets this many samples to end.
-const SAMPLES_TO_END: u32 = 5;
+/// After this long with no new job, the thread sleeps until the next.
+const IDLE_AFTER: Duration = Duration::from_millis(200);
+/// A script that has been interrupted gets this long to end.
+const TIME_TO_END: Duration = Duration::from_millis(100);
 
 /// A worker's exit status is this plus the number of its [`Cause`].
 const FIRST_STATUS: i32 = 100;
@@ -43,6 +44,8 @@ struct Shared {
     /// The memory that the worker's tables account for.
     allowance: AtomicU64,
     is_asleep: AtomicBool,
+    /// The last job was not traced, or ran alone.
+    is_calm: AtomicBool,
     /// The job may be interrupted before the worker is ended. The lock keeps that from the next job.
     may_interrupt: Mutex<bool>,
 }
@@ -67,13 +70,14 @@ impl Watchdog {
     }
 
     /// A job begins.
-    pub fn watch(&self, cpu_ms: u32, allowance: u64, may_interrupt: bool) {
+    pub fn watch(&self, terms: Terms, allowance: u64, may_interrupt: bool) {
         let shared = &self.shared;
         let mut interruptible = shared.may_interrupt.lock();
         *interruptible = may_interrupt;
         croupier_sandbox::interrupt(false);
         shared.jobs.fetch_add(1, SeqCst);
-        shared.cpu_ms.store(cpu_ms, SeqCst);
+        shared.cpu_ms.store(terms.cpu_ms, SeqCst);
+        shared.is_calm.store(!terms.traced || terms.alone, SeqCst);
         shared.allowance.store(allowance, SeqCst);
         self.resume();
     }
@@ -101,43 +105,48 @@ impl Sampler {
     fn run(self) -> ! {
         let shared = &*self.shared;
         // A job is timed from the first sample that finds it at work.
-        let (mut job, mut started, mut samples, mut ends_at) = (0, None, 0, None);
+        let (mut job, mut started, mut ends_at) = (0, None, None);
+        // The sum of the pauses, so that a time in which the process was frozen does not count.
+        let mut waited = Duration::ZERO;
         loop {
-            thread::sleep(SAMPLE_EVERY);
+            let pause = match shared.is_calm.load(SeqCst) {
+                true => SAMPLE_EVERY,
+                false => SAMPLE_TRACED_EVERY,
+            };
+            thread::sleep(pause);
             let budget = Duration::from_millis(shared.cpu_ms.load(SeqCst).into());
             let is_working = shared.is_working.load(SeqCst);
             let latest = shared.jobs.load(SeqCst);
             if latest != job {
-                (job, started, samples, ends_at) = (latest, None, 0, None);
+                (job, started, ends_at, waited) = (latest, None, None, Duration::ZERO);
             }
-            samples += 1;
+            waited += pause;
             if is_working {
                 let spent = started.get_or_insert_with(ProcessTime::now).elapsed();
-                if let Some(cause) = self.overrun(budget, spent, samples)
-                    && samples
-                        >= *ends_at.get_or_insert_with(|| samples + self.interrupt(job, cause))
+                if let Some(cause) = self.overrun(budget, spent, waited)
+                    && waited >= *ends_at.get_or_insert_with(|| waited + self.interrupt(job, cause))
                     && shared.jobs.load(SeqCst) == job
                 {
                     process::exit(FIRST_STATUS + cause as i32);
                 }
-            } else if samples >= IDLE_SAMPLES {
+            } else if waited >= IDLE_AFTER {
                 self.sleep();
-                samples = 0;
+                waited = Duration::ZERO;
             }
         }
     }
 
-    /// Gives how many samples to wait for the job to end by itself.
-    fn interrupt(&self, job: u64, cause: Cause) -> u32 {
+    /// Gives how long to wait for the job to end by itself.
+    fn interrupt(&self, job: u64, cause: Cause) -> Duration {
         let may_interrupt = self.shared.may_interrupt.lock();
         if !*may_interrupt || cause != Cause::Cpu || self.shared.jobs.load(SeqCst) != job {
-            return 0;
+            return Duration::ZERO;
         }
         croupier_sandbox::interrupt(true);
-        SAMPLES_TO_END
+        TIME_TO_END
     }
 
-    fn overrun(&self, budget: Duration, spent: Duration, samples: u32) -> Option<Cause> {
+    fn overrun(&self, budget: Duration, spent: Duration, waited: Duration) -> Option<Cause> {
         let allowance = self.shared.allowance.load(SeqCst);
         if parent_id() != self.engine {
             Some(Cause::Killed)
@@ -146,7 +155,7 @@ impl Sampler {
         } else if spent > budget {
             Some(Cause::Cpu)
         } else {
-            (SAMPLE_EVERY * samples > budget * PATIENCE).then_some(Cause::Blocked)
+            (waited > budget * PATIENCE).then_some(Cause::Blocked)
         }
     }
 
