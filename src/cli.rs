@@ -3,7 +3,7 @@
 use std::process::exit;
 
 use clap::{
-    Args, CommandFactory, FromArgMatches, Parser, Subcommand,
+    CommandFactory, FromArgMatches, Parser, Subcommand,
     error::{ContextKind, ContextValue},
 };
 use croupier_engine::worker::{WorkerOptions, run_worker};
@@ -17,7 +17,8 @@ use crate::{
     load, process,
     project::{self, bundle::with_local_game, publish},
     redact::redact,
-    servers, status, workbench,
+    servers::{self, Database},
+    status, workbench,
 };
 
 /// A server for turn-based online games. With no command, it runs `serve`.
@@ -83,14 +84,6 @@ enum Command {
     Worker(WorkerOptions),
 }
 
-#[derive(Args)]
-pub struct Database {
-    /// sqlite:PATH or postgres://USER:PASSWORD@HOST/NAME
-    #[arg(long, env = "CROUPIER_DATABASE", hide_env_values = true)]
-    #[arg(default_value = "sqlite:croupier.db", value_name = "URL")]
-    pub database: String,
-}
-
 /// Any variable may hold a URL with a password in it.
 fn without_values_in_help(command: clap::Command) -> clap::Command {
     let hide = |flag: clap::Arg| {
@@ -124,7 +117,7 @@ impl Cli {
     }
 
     /// The three servers count as one, since a cluster's processes often share an environment.
-    pub fn variables_unread_by_servers() -> Vec<String> {
+    fn variables_unread_by_servers() -> Vec<String> {
         let cli = Self::command();
         let servers = ["serve", "lobby", "engine"].map(|name| cli.find_subcommand(name));
         unread_variables(servers.into_iter().flatten())
@@ -149,13 +142,14 @@ impl Command {
                 eprintln!("warning: {warning}");
             }
         }
+        let warnings = Cli::variables_unread_by_servers;
         match self {
             Command::Worker(_) | Command::CheckModule | Command::PlayThrough => {
                 unreachable!("it needs no runtime")
             }
-            Command::Serve(serve) => serve.run(catalog).await,
-            Command::Lobby(lobby) => lobby.run().await,
-            Command::Engine(engine) => engine.run(catalog).await,
+            Command::Serve(serve) => serve.run(catalog, warnings()).await,
+            Command::Lobby(lobby) => lobby.run(warnings()).await,
+            Command::Engine(engine) => engine.run(catalog, warnings()).await,
             Command::Status { database, json } => {
                 status::run(&Store::open_existing(&database.database).await?, json).await
             }

@@ -20,7 +20,7 @@ use tonic_health::{
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::filter_fn, prelude::*};
 
-use crate::{cli::Cli, environment, servers::bind};
+use crate::{environment, process::bind};
 
 const SECONDS_BUCKETS: [f64; 12] = [
     0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 4.0,
@@ -55,8 +55,13 @@ pub struct Options {
 }
 
 impl Options {
-    pub async fn start(self, default_format: LogFormat) -> anyhow::Result<HealthReporter> {
-        start_logs(self.log_format.unwrap_or(default_format));
+    /// `warnings` are about the environment, and go first into the log.
+    pub async fn start(
+        self,
+        default_format: LogFormat,
+        warnings: Vec<String>,
+    ) -> anyhow::Result<HealthReporter> {
+        start_logs(self.log_format.unwrap_or(default_format), warnings);
         let health = croupier_lobby::health::reporter().await;
         let Some(address) = self.metrics_listen else {
             return Ok(health);
@@ -102,7 +107,7 @@ pub fn log_failed_queries() {
     let _ = (tracing_subscriber::registry().with(is_wanted).with(lines)).try_init();
 }
 
-fn start_logs(format: LogFormat) {
+fn start_logs(format: LogFormat, warnings: Vec<String>) {
     let (level, mistakes) = environment::log_filter();
     let level = level.add_directive(
         format!("{MISTAKES}=warn")
@@ -128,7 +133,7 @@ fn start_logs(format: LogFormat) {
         .with(is_safe)
         .with(lines)
         .try_init();
-    for mistake in [mistakes, Cli::variables_unread_by_servers()].concat() {
+    for mistake in [mistakes, warnings].concat() {
         tracing::warn!(target: MISTAKES, "{mistake}");
     }
 

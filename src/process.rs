@@ -1,8 +1,13 @@
 //! What any of the commands needs from the process that runs it.
 
-use std::{io, thread::available_parallelism, time::Duration};
+use std::{
+    io::{self, ErrorKind},
+    thread::available_parallelism,
+    time::Duration,
+};
 
-use tokio::runtime::Builder;
+use anyhow::{Result, anyhow};
+use tokio::{net::TcpListener, runtime::Builder};
 use tokio_util::sync::CancellationToken;
 
 /// It keeps the small objects of many connections close together, which saves a tenth of the CPU.
@@ -10,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-pub fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+pub fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
     croupier_lobby::use_ring();
     // Each player holds a socket, and the usual soft limit is 1,024. Failing leaves that.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
@@ -37,6 +42,16 @@ async fn return_freed_memory() {
         tokio::time::sleep(Duration::from_secs(2)).await;
         mimalloc::collect(true);
     }
+}
+
+/// Listens on the address that `flag` gave. An error says what to do about the failure.
+pub async fn bind(flag: &str, address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address.trim()).await.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("{address} is in use: stop what listens there, or give {flag} another port"),
+        ErrorKind::PermissionDenied => anyhow!("this user may not listen on {address}: give {flag} a port above 1023"),
+        ErrorKind::AddrNotAvailable => anyhow!("{address} is not an address of this machine: give {flag} one that is, or 0.0.0.0:PORT for all"),
+        _ => anyhow!("cannot listen on {address} ({error}): {flag} takes HOST:PORT, such as 127.0.0.1:8080"),
+    })
 }
 
 /// Cancelled by Ctrl-C, or by the system's request to stop.

@@ -1,11 +1,11 @@
 //! `serve`, `lobby` and `engine`.
 
 use std::{
-    io::{ErrorKind, Write, stdout},
+    io::{Write, stdout},
     net::SocketAddr,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use croupier_lobby::{
     Engines,
@@ -13,12 +13,10 @@ use croupier_lobby::{
 };
 use croupier_rules::Catalog;
 use croupier_store::{Backend, Store};
-use tokio::net::TcpListener;
 
 use crate::{
-    cli::Database,
     observe::{self, LogFormat},
-    process::shutdown_signal,
+    process::{bind, shutdown_signal},
 };
 
 #[derive(Args)]
@@ -87,6 +85,14 @@ pub struct Engine {
 }
 
 #[derive(Args)]
+pub struct Database {
+    /// sqlite:PATH or postgres://USER:PASSWORD@HOST/NAME
+    #[arg(long, env = "CROUPIER_DATABASE", hide_env_values = true)]
+    #[arg(default_value = "sqlite:croupier.db", value_name = "URL")]
+    pub database: String,
+}
+
+#[derive(Args)]
 struct SharedDatabase {
     /// postgres://USER:PASSWORD@HOST/NAME
     #[arg(
@@ -99,10 +105,10 @@ struct SharedDatabase {
 }
 
 impl Serve {
-    pub async fn run(self, catalog: Catalog) -> Result<()> {
+    pub async fn run(self, catalog: Catalog, warnings: Vec<String>) -> Result<()> {
         self.lobby.check()?;
         let shutdown = shutdown_signal()?;
-        let health = self.observe.start(LogFormat::Text).await?;
+        let health = self.observe.start(LogFormat::Text, warnings).await?;
         let listener = bind("--listen", &self.listen).await?;
         let store = Store::open(&self.database.database).await?;
         store.keep_time().await?;
@@ -131,10 +137,10 @@ impl Serve {
 }
 
 impl Lobby {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, warnings: Vec<String>) -> Result<()> {
         self.lobby.check()?;
         let shutdown = shutdown_signal()?;
-        let health = self.observe.start(LogFormat::Json).await?;
+        let health = self.observe.start(LogFormat::Json, warnings).await?;
         let listener = bind("--listen", &self.listen).await?;
         let store = self.database.open().await?;
         let engines = Engines::cluster(store.clone(), self.link)?;
@@ -148,9 +154,9 @@ impl Lobby {
 }
 
 impl Engine {
-    pub async fn run(self, catalog: Catalog) -> Result<()> {
+    pub async fn run(self, catalog: Catalog, warnings: Vec<String>) -> Result<()> {
         let shutdown = shutdown_signal()?;
-        let health = self.observe.start(LogFormat::Json).await?;
+        let health = self.observe.start(LogFormat::Json, warnings).await?;
         let listener = bind("--listen", &self.listen).await?;
         let address = listener.local_addr()?;
         let advertise = self
@@ -188,15 +194,6 @@ impl SharedDatabase {
         store.keep_time().await?;
         Ok(store)
     }
-}
-
-pub async fn bind(flag: &str, address: &str) -> Result<TcpListener> {
-    TcpListener::bind(address.trim()).await.map_err(|error| match error.kind() {
-        ErrorKind::AddrInUse => anyhow!("{address} is in use: stop what listens there, or give {flag} another port"),
-        ErrorKind::PermissionDenied => anyhow!("this user may not listen on {address}: give {flag} a port above 1023"),
-        ErrorKind::AddrNotAvailable => anyhow!("{address} is not an address of this machine: give {flag} one that is, or 0.0.0.0:PORT for all"),
-        _ => anyhow!("cannot listen on {address} ({error}): {flag} takes HOST:PORT, such as 127.0.0.1:8080"),
-    })
 }
 
 fn host_and_port(text: &str) -> Result<String> {

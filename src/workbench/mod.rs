@@ -24,7 +24,7 @@ use axum::{
 use rust_embed::Embed;
 
 use self::builds::Builds;
-use crate::{process::shutdown_signal, servers::bind};
+use crate::process::{bind, shutdown_signal};
 
 /// The lobby's own, so that a page which works here works there.
 const POLICY: &str = croupier_lobby::STRICT_POLICY;
