@@ -1,8 +1,9 @@
 //! Bots against each other, with no server.
 
+use std::fmt;
+
 use rand::{RngExt, SeedableRng};
 
-use crate::kit::Balance;
 use crate::{Awaits, BadOption, Job, Level, Match, Rng, Rules, Slot};
 
 /// A mean and its standard error.
@@ -32,6 +33,29 @@ pub struct Standing {
     pub place: Estimate,
     /// By [`crate::Game::score`].
     pub score: Estimate,
+}
+
+/// The share of the games that each seat wins. A tie for first place is split.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Balance {
+    /// From slot 0.
+    pub by_slot: Vec<Estimate>,
+    /// Clockwise from the slot that began. Empty if the game does not begin with one slot's turn.
+    pub by_turn: Vec<Estimate>,
+}
+
+impl fmt::Display for Balance {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (title, shares) in [("slot", &self.by_slot), ("turn", &self.by_turn)] {
+            let cell = |share: &Estimate| format!("{:.3} ± {:.3}", share.mean, share.error);
+            let cells: Vec<String> = shares.iter().map(cell).collect();
+            if !cells.is_empty() {
+                writeln!(out, "wins by {title}:  {}", cells.join("   "))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A series of games. Each deal, which is a seed for the game's chance, is played once with each

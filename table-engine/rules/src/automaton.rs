@@ -99,6 +99,10 @@ impl<L: Logic> Automaton<L> {
         Some(self.logic.stage(self.stage?))
     }
 
+    pub(crate) fn stage_id(&self) -> &'static str {
+        self.outline().map_or(FINISHED, |stage| stage.id)
+    }
+
     pub(crate) fn awaited(&self) -> Option<Awaits> {
         Some(match self.logic.awaits(self.stage?, &self.game) {
             Awaits::Together(slots) => {
@@ -129,7 +133,7 @@ impl<L: Logic> Automaton<L> {
             return Ok(());
         }
         Err(MoveError::NoSuchVerb {
-            stage: stage.map_or(FINISHED, |stage| stage.id),
+            stage: self.stage_id(),
             verb: keys.first().cloned().unwrap_or_default(),
         })
     }

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::logic::{Logic, Native, Outline, stages};
+use crate::logic::{Logic, Native, Outline, Schemas, stages};
 use crate::scripts::Book;
 use crate::{
     Automaton, BadOption, Event, Game, LoadError, Match, Rng, Slot, Slots, WAITING, key, reserved,
@@ -96,18 +96,6 @@ impl Catalog {
     fn entry(&self, name: &str) -> Option<&Entry> {
         (self.0.iter()).find(|entry| key::same(entry.rules.name(), name))
     }
-}
-
-/// JSON Schemas of what a game reads and writes. That of events has a branch for each type, in
-/// which the data is the one property, named for the type.
-#[derive(Clone, Debug)]
-#[doc(hidden)]
-pub struct Schemas {
-    pub options: String,
-    pub view: String,
-    pub event: String,
-    /// Empty for a game without setups.
-    pub setup: String,
 }
 
 /// A game, whatever its type. Callers keep `slots` within [`Rules::slots`].

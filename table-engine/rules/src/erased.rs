@@ -3,19 +3,9 @@ use std::time::Duration;
 use crate::context::to_json;
 use crate::logic::Logic;
 use crate::{
-    Automaton, Awaits, Event, FINISHED, Job, Level, MoveError, Prompt, Rng, Slot, Slots, UndoReach,
+    Automaton, Awaits, Event, Job, Level, MoveError, MoveList, Prompt, Rng, Slot, Slots, UndoReach,
     Undone, bots, saved, standings,
 };
-
-/// A slot's legal moves.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MoveList {
-    /// Each as its keys.
-    pub moves: Vec<Vec<String>>,
-    /// There are more, as there always are where a move has text.
-    pub truncated: bool,
-}
 
 mod private {
     pub trait Sealed {}
@@ -31,7 +21,7 @@ pub trait Match: Send + private::Sealed {
     /// Appends the whole state as compact JSON, which `Position::load` reads.
     fn save(&self, out: &mut Vec<u8>);
 
-    /// The stage's id; [`FINISHED`] once it is over.
+    /// The stage's id; [`FINISHED`](crate::FINISHED) once it is over.
     fn stage(&self) -> &'static str;
 
     /// `None` once it is over. A slot whose sealed move is in is no longer awaited.
@@ -159,7 +149,7 @@ impl<L: Logic> Match for Automaton<L> {
     }
 
     fn stage(&self) -> &'static str {
-        self.outline().map_or(FINISHED, |stage| stage.id)
+        self.stage_id()
     }
 
     fn awaits(&self) -> Option<Awaits> {

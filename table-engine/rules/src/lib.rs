@@ -101,10 +101,10 @@ pub use automaton::Automaton;
 pub use bots::{Search, network};
 pub use catalog::Catalog;
 pub use context::{Context, Event};
-pub use erased::{Match, MoveList};
+pub use erased::Match;
 pub use game::{Game, OnTimeout};
 pub use halt::{Asked, Because, Halt};
-pub use moves::Prompt;
+pub use moves::{MoveList, Prompt};
 pub use options::{BadOption, NoOptions, Within};
 pub use position::Position;
 pub use reason::{MoveError, Reason};
@@ -119,8 +119,9 @@ pub use undo::{UndoReach, Undone};
 #[doc(hidden)]
 pub use {
     bots::{Job, Level},
-    catalog::{Rules, Schemas},
+    catalog::Rules,
     key::MOVE_LIMITS,
+    logic::Schemas,
     reserved::{SERVER_EVENTS, TIMED_OUT_EVENT, UNDO_EVENTS, UNDO_VERBS},
 };
 

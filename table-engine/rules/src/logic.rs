@@ -15,8 +15,7 @@ pub use crate::saved::SavedJson;
 
 use crate::scripts::Book;
 use crate::{
-    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Schemas, Search, Slot,
-    Slots,
+    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Search, Slot, Slots,
 };
 
 /// What a game declares about itself. [`crate::Game`] explains each part.
@@ -43,6 +42,18 @@ pub struct StageOutline<'a> {
     /// Empty in a stage without side moves.
     pub side_verbs: &'a [&'static str],
     pub time: Option<Duration>,
+}
+
+/// JSON Schemas of what a game reads and writes. That of events has a branch for each type, in
+/// which the data is the one property, named for the type.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Schemas {
+    pub options: String,
+    pub view: String,
+    pub event: String,
+    /// Empty for a game without setups.
+    pub setup: String,
 }
 
 /// The moves that a stage waits for, or its side moves.

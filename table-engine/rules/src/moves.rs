@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::logic::{Logic, MoveSet};
 use crate::path::Path;
-use crate::{Ask, Asked, MoveList, Question, Reason, Rng, Slot, key};
+use crate::{Ask, Asked, Question, Reason, Rng, Slot, key};
 
 /// How many numbers of a range are tried to learn whether the question is a move's last.
 const NUMBERS_TRIED: u128 = 64;
@@ -22,6 +22,16 @@ pub struct Prompt {
     pub keys: Vec<String>,
     /// `None` when the move is complete.
     pub question: Option<Question>,
+}
+
+/// A slot's legal moves.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MoveList {
+    /// Each as its keys.
+    pub moves: Vec<Vec<String>>,
+    /// There are more, as there always are where a move has text.
+    pub truncated: bool,
 }
 
 /// The moves that one slot has, known from its view alone.

@@ -9,7 +9,7 @@ use serde_json::{Value, value::RawValue};
 use crate::automaton::Progress;
 use crate::logic::{Logic, Names, find_stage};
 use crate::undo::History;
-use crate::{Automaton, FINISHED, Match, Slot, Slots};
+use crate::{Automaton, FINISHED, Slot, Slots};
 
 /// A stored state of an older version, for [`Game::upgrade`](crate::Game::upgrade) to rewrite in place.
 #[derive(Debug)]
@@ -95,7 +95,7 @@ fn record<L: Logic>(position: &Automaton<L>) -> Record<'_, &L::State> {
     let unless_moves = |count: u32| (count != progress.moves).then_some(count);
     Record {
         v: position.logic.outline().version,
-        stage: position.stage().into(),
+        stage: position.stage_id().into(),
         slots: position.slots,
         moves: progress.moves,
         wait: unless_moves(progress.wait),

@@ -1,39 +1,14 @@
 //! Whether a seat is an advantage.
 
-use std::fmt;
-
 use rand::SeedableRng;
 
-use super::{Check, Estimate, Failure, KitOf, ensure};
-use crate::arena::Arena;
+use super::{Check, Failure, KitOf, ensure};
+use crate::arena::{Arena, Balance};
 use crate::logic::{Logic, RulesOf};
 use crate::{Awaits, Level, Rng, Rules, Slot};
 
 /// So many fair draws between two slots agree once in eight million times.
 const DRAWS: u64 = 24;
-
-/// The share of the games that each seat wins. A tie for first place is split.
-#[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
-pub struct Balance {
-    /// From slot 0.
-    pub by_slot: Vec<Estimate>,
-    /// Clockwise from the slot that began. Empty if the game does not begin with one slot's turn.
-    pub by_turn: Vec<Estimate>,
-}
-
-impl fmt::Display for Balance {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for (title, shares) in [("slot", &self.by_slot), ("turn", &self.by_turn)] {
-            let cell = |share: &Estimate| format!("{:.3} ± {:.3}", share.mean, share.error);
-            let cells: Vec<String> = shares.iter().map(cell).collect();
-            if !cells.is_empty() {
-                writeln!(out, "wins by {title}:  {}", cells.join("   "))?;
-            }
-        }
-        Ok(())
-    }
-}
 
 impl<L: Logic> KitOf<L> {
     /// Has simple bots play each of `deals` once for each slot, and tells which seats win.

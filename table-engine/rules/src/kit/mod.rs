@@ -3,6 +3,7 @@
 mod balance;
 mod declaration;
 mod legality;
+mod outcome;
 mod playout;
 mod secrets;
 mod setups;
@@ -20,8 +21,7 @@ use crate::{Game, Rng, Slot};
 use playout::Playout;
 use supervisor::supervise;
 
-pub use crate::arena::Estimate;
-pub use balance::Balance;
+pub use crate::arena::{Balance, Estimate};
 
 /// Checking one step runs the game's code thousands of times, in a debug build.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(15);

@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 
-use super::playout::Outcome;
+use super::outcome::Outcome;
 use super::{Check, Failure, KitOf, ensure};
 use crate::context::to_json;
 use crate::logic::Logic;

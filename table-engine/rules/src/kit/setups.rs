@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::playout::Outcome;
+use super::outcome::Outcome;
 use super::{Check, Failure, KitOf, ensure, secrets};
 use crate::Rng;
 use crate::context::to_json;

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::playout::Outcome;
+use super::outcome::Outcome;
 use super::{Check, Failure, legality};
 use crate::logic::Logic;
 use crate::path::Path;
