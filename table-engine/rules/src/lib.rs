@@ -122,7 +122,7 @@ pub use {
     catalog::Rules,
     key::MOVE_LIMITS,
     logic::Schemas,
-    reserved::{SERVER_EVENTS, TIMED_OUT_EVENT, UNDO_EVENTS, UNDO_VERBS},
+    reserved::{SERVER_EVENTS, TIMED_OUT_EVENT, UNDO_EVENTS, UNDO_VERBS, reserved_events},
 };
 
 /// The only source of chance. The server seeds it for each table, and the seed never leaves.

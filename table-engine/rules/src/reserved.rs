@@ -38,13 +38,18 @@ pub const UNDO_VERBS: [&str; 4] = [
 /// Only a game with default moves meets this one.
 pub const TIMED_OUT_EVENT: &str = "player_timed_out";
 
+/// The types of the events that the server gives at the tables of a game with these settings.
+pub fn reserved_events(undo: bool, on_timeout: OnTimeout) -> impl Iterator<Item = &'static str> {
+    let of_undo = UNDO_EVENTS.into_iter().filter(move |_| undo);
+    let of_timeouts = (on_timeout == OnTimeout::DefaultMove).then_some(TIMED_OUT_EVENT);
+    SERVER_EVENTS.into_iter().chain(of_undo).chain(of_timeouts)
+}
+
 /// Describes the fault, if one of the game's events has such a type.
 pub(crate) fn clash(logic: &impl Logic) -> Option<String> {
     let schema: Value = serde_json::from_str(&logic.schemas().event).unwrap_or_default();
     let outline = logic.outline();
-    let of_undo = UNDO_EVENTS.iter().filter(|_| outline.undo);
-    let of_timeouts = (outline.on_timeout == OnTimeout::DefaultMove).then_some(&TIMED_OUT_EVENT);
-    let mut reserved = SERVER_EVENTS.iter().chain(of_undo).chain(of_timeouts);
+    let mut reserved = reserved_events(outline.undo, outline.on_timeout);
     let taken = reserved.find(|name| has_variant(&schema, name))?;
     Some(format!(
         "the server gives an event {taken:?} of its own, so rename the game's"

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use croupier_rules::logic::Names;
 use croupier_rules::scripts::{Book, Pattern, Script};
-use croupier_rules::{OnTimeout, SERVER_EVENTS, Search, Slots, TIMED_OUT_EVENT, UNDO_EVENTS};
+use croupier_rules::{OnTimeout, Search, Slots};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -24,7 +24,7 @@ pub struct Description {
     pub rated_after: Option<u32>,
     #[serde(default)]
     pub undo: bool,
-    on_timeout: Option<Timeout>,
+    on_timeout: Option<OnTimeout>,
     /// Unset if it is a function.
     pub move_bound: Option<u32>,
     #[serde(default)]
@@ -40,14 +40,6 @@ pub struct Description {
     pub stages: Vec<StageDescription>,
     /// The names of its functions.
     pub hooks: Vec<String>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Timeout {
-    StandIn,
-    Forfeit,
-    DefaultMove,
 }
 
 #[derive(Default, Deserialize)]
@@ -146,11 +138,7 @@ impl Description {
     }
 
     pub fn on_timeout(&self) -> OnTimeout {
-        match self.on_timeout {
-            None | Some(Timeout::StandIn) => OnTimeout::StandIn,
-            Some(Timeout::Forfeit) => OnTimeout::Forfeit,
-            Some(Timeout::DefaultMove) => OnTimeout::DefaultMove,
-        }
+        self.on_timeout.unwrap_or_default()
     }
 
     pub fn search(&self) -> Search {
@@ -159,14 +147,6 @@ impl Description {
             candidates: (self.search.candidates).unwrap_or(Search::DEFAULT.candidates),
             horizon: self.search.horizon.unwrap_or(Search::DEFAULT.horizon),
         }
-    }
-
-    /// The types of the events that the server gives at this game's tables.
-    pub fn reserved_events(&self) -> Vec<&'static str> {
-        let of_undo = UNDO_EVENTS.into_iter().filter(|_| self.undo);
-        let of_timeouts = (self.on_timeout() == OnTimeout::DefaultMove).then_some(TIMED_OUT_EVENT);
-        let all = SERVER_EVENTS.into_iter().chain(of_undo).chain(of_timeouts);
-        all.collect()
     }
 }
 

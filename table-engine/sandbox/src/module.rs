@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use croupier_rules::Rules;
 use croupier_rules::logic::{KitOf, Names, RulesOf};
 use croupier_rules::scripts::Book;
+use croupier_rules::{Rules, reserved_events};
 use rquickjs::Result;
 
 use crate::Fault;
@@ -87,7 +87,7 @@ impl Module {
             code,
             stages: Fault::catch(|| stages.collect())?,
             book: description.scripts.as_ref().map(|scripts| scripts.book()),
-            reserved_events: description.reserved_events(),
+            reserved_events: reserved_events(description.undo, description.on_timeout()).collect(),
             description,
             names,
         })))
