@@ -9,6 +9,7 @@
 //!
 //! This crate is internal to Croupier and has no stable API: depend on `croupier`.
 
+mod calls;
 mod description;
 mod fault;
 mod heap;

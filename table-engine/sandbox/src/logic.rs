@@ -7,13 +7,13 @@ use croupier_rules::scripts::Book;
 use croupier_rules::{
     Ask, Asked, Awaits, BadOption, Context, Event, Next, Rng, Schemas, Slot, Slots,
 };
+use rquickjs::Value;
 use rquickjs::convert::List;
-use rquickjs::{FromJs, Result, Value};
 
 use crate::Module;
-use crate::host::{self, Stepping};
+use crate::calls::index_of;
+use crate::host;
 use crate::json::{self, Form};
-use crate::questions::Asking;
 use crate::realm::{Entry, serving};
 use crate::session::{Purpose, Session};
 use crate::values::{Id, State, View};
@@ -21,90 +21,6 @@ use crate::values::{Id, State, View};
 const MOVE_BOUND: u32 = 10_000;
 /// TypeScript's types are gone by the time that a module runs.
 const ANY_JSON: &str = "{}";
-
-impl Module {
-    fn stage_has(&self, stage: usize, hook: &str) -> bool {
-        self.0.stages[stage].hooks.contains(&hook)
-    }
-
-    /// Calls one of the game's functions on a state, with a number. `None` if it has no such function.
-    fn read<T: for<'js> FromJs<'js>>(&self, hook: &str, state: &State, of: usize) -> Option<T> {
-        (self.0.description.has(hook)).then(|| self.must_read(hook, state, of))
-    }
-
-    fn must_read<T: for<'js> FromJs<'js>>(&self, hook: &str, state: &State, of: usize) -> T {
-        self.run(Purpose::Read(state), |session| {
-            session.hold(state)?;
-            session.js.call(Entry::Call, (hook, of))
-        })
-    }
-
-    fn look<T>(
-        &self,
-        view: &View,
-        work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
-    ) -> T {
-        self.run(Purpose::Read(&view.state), |session| {
-            session.hold_view(view)?;
-            work(session)
-        })
-    }
-
-    /// Builds a move on the view that is held. JavaScript keeps the move.
-    fn build_in<'js>(
-        &self,
-        session: &Session<'_, 'js>,
-        of: MoveSet,
-        ask: &mut Ask,
-        is_rated: bool,
-    ) -> Result<Asked<Value<'js>>> {
-        // Where every verb is always on offer, that question needs no JavaScript.
-        let stage = &self.0.stages[of.stage];
-        let is_fixed = !of.side && !stage.hooks.contains(&"when");
-        let verb = match is_fixed.then(|| ask.pick("verb", &stage.verbs)).transpose() {
-            Ok(verb) => verb.and_then(|verb| stage.verbs.iter().position(|it| it == verb)),
-            Err(halt) => return Ok(Err(halt)),
-        };
-        let arguments = (index_of(of), ask.slot(), verb, is_rated);
-        let (names, halt) = (&self.0.names, None);
-        let mut asking = Asking { ask, names, halt };
-        let built = serving(&mut asking, || session.js.call(Entry::Build, arguments));
-        let Some(halt) = asking.halt else {
-            return built.map(Ok);
-        };
-        match built.map_err(|_| session.js.ctx.catch()) {
-            Err(thrown) if thrown.is_uncatchable_error() => Err(session.js.ctx.throw(thrown)),
-            _ => Ok(Err(halt)),
-        }
-    }
-
-    fn step_in(
-        &self,
-        session: &mut Session,
-        state: &mut State,
-        cx: &mut Context<State>,
-        call: impl FnOnce(&Session) -> Result<Option<String>>,
-    ) -> Result<Next> {
-        let host = &mut Stepping::new(cx, &self.0.reserved_events);
-        let to = session.change(state, |session| serving(host, || call(session)))?;
-        Ok(to.map_or(Next::Stay, |id| Next::To(self.0.names.keep(&id))))
-    }
-
-    fn step(&self, hook: &str, stage: usize, state: &mut State, cx: &mut Context<State>) -> Next {
-        if !self.stage_has(stage, hook) {
-            return Next::Stay;
-        }
-        self.run(Purpose::Change(&state.clone()), |session| {
-            self.step_in(session, state, cx, |it| {
-                it.js.call(Entry::Step, (stage, hook))
-            })
-        })
-    }
-}
-
-fn index_of(of: MoveSet) -> usize {
-    2 * of.stage + usize::from(of.side)
-}
 
 /// Blank text stands for no options.
 fn or_empty(options_json: &str) -> &str {
@@ -163,7 +79,7 @@ impl Logic for Module {
         self.0.book.as_ref()
     }
 
-    fn check_options(&self, json: &str, slots: usize) -> std::result::Result<(), BadOption> {
+    fn check_options(&self, json: &str, slots: usize) -> Result<(), BadOption> {
         let json = or_empty(json);
         serde_json::from_str::<serde_json::Map<_, _>>(json)
             .map_err(|error| BadOption::new("", format_args!("not a JSON object: {error}")))?;
@@ -181,12 +97,7 @@ impl Logic for Module {
             })
     }
 
-    fn check_setup(
-        &self,
-        json: &str,
-        slots: usize,
-        setup: &str,
-    ) -> std::result::Result<(), String> {
+    fn check_setup(&self, json: &str, slots: usize, setup: &str) -> Result<(), String> {
         serde_json::from_str::<serde_json::Value>(setup).or(Err("it is not JSON"))?;
         let problem = self.run(Purpose::Other, |session| {
             let arguments = ("checkSetup", or_empty(json), slots, setup);
@@ -210,7 +121,7 @@ impl Logic for Module {
         slots: usize,
         setups: &[String],
         rng: &mut Rng,
-    ) -> std::result::Result<State, BadOption> {
+    ) -> Result<State, BadOption> {
         self.check_options(json, slots)?;
         let state = self.run(Purpose::Other, |session| {
             let arguments = ("start", or_empty(json), slots, setups.to_vec());

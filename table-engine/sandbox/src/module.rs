@@ -59,7 +59,8 @@ impl Code {
         work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
     ) -> std::result::Result<T, Fault> {
         let start = || Realm::new(&self.bytecode, &self.source_map);
-        session::run((self.id, &self.source_map, self.mode), start, purpose, work)
+        let module = (self.id, &*self.source_map, self.mode == Mode::Strict);
+        session::run(module, start, purpose, work)
     }
 }
 

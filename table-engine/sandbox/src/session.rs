@@ -1,15 +1,15 @@
 //! Gives each call its module's runtime, holding the right state and view, and with no trace of
 //! another table.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use croupier_rules::Slot;
 use rquickjs::{IntoJs, Result, Value};
 
+use crate::Fault;
 use crate::json::{self, Form};
 use crate::realm::{Entries, Entry, Realm};
-use crate::values::{Id, State, View, Written};
-use crate::{Fault, Mode, Module};
+use crate::values::{Id, State, View};
 
 thread_local! {
     /// The one that was used last is last. A call takes its own out, so a fault drops it.
@@ -57,7 +57,7 @@ pub fn forget(module: Id) {
 }
 
 pub fn run<T>(
-    (module, source_map, mode): (Id, &str, Mode),
+    (module, source_map, is_strict): (Id, &str, bool),
     start: impl FnOnce() -> std::result::Result<Realm, Fault>,
     purpose: Purpose,
     work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
@@ -82,7 +82,6 @@ pub fn run<T>(
         held = Held::default();
     }
     held.table = Some(table);
-    let is_strict = mode == Mode::Strict;
     let answer = realm.enter(source_map, is_strict, |js| {
         let held = &mut held;
         work(&mut Session {
@@ -168,27 +167,5 @@ impl<'js> Session<'_, 'js> {
             viewer: None,
         };
         Ok(answer)
-    }
-}
-
-impl Module {
-    pub(crate) fn write_view(&self, view: &View) -> Written {
-        self.run(Purpose::Read(&view.state), |session| {
-            session.hold_view(view)?;
-            let value: Value = session.js.call(Entry::View, ())?;
-            let has_kept = Cell::new(false);
-            let part = |is_kept: bool| {
-                json::write_some(&value, "view", Form::Shown, &|name| {
-                    has_kept.update(|has| has || name.starts_with(b"_"));
-                    name.starts_with(b"_") == is_kept
-                })
-            };
-            let sent = part(false)?;
-            let kept = has_kept.get().then(|| part(true)).transpose()?;
-            let kept = kept
-                .map(|kept| Box::<str>::from(kept).into())
-                .unwrap_or_default();
-            Ok(Written { sent, kept })
-        })
     }
 }
