@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Claim, Context, Id, Millis, Pattern, RuleList, Text, Verdict};
+use crate::{Claim, Context, Id, Millis, Pattern, RuleList, Text, Verdict};
 
 /// Something that runs until it is done. `A` is the host's own kind of action.
 ///
@@ -42,6 +42,19 @@ pub enum Action<A> {
     Do(A),
     /// A `Do` that has begun, and so is owed a clean-up.
     Doing(A),
+}
+
+/// A host's own kind of action. It is plain data; [`World::run`](crate::World::run) gives it effect.
+pub trait Act: Clone {
+    /// When it must run again, if no cue comes first.
+    fn wake_at(&self) -> Option<Millis> {
+        None
+    }
+
+    /// Asked of a driver, or a running part of one, when `newcomer` wants its place.
+    fn on_replace_request(&self, _newcomer: &Action<Self>) -> Verdict {
+        Verdict::Agree
+    }
 }
 
 impl<A> Default for Action<A> {

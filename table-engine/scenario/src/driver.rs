@@ -4,6 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Text;
 
+/// Names one scenario or driver. A manager never uses one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Id(pub(crate) u64);
+
 /// What is driven: a slot, or the table as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Context(i64);

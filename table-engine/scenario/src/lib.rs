@@ -41,17 +41,17 @@ mod vocabulary;
 mod watchers;
 mod world;
 
-pub use action::Action;
+pub use action::{Act, Action};
 pub use build::*;
-pub use driver::{Claim, Context, Key, Verdict};
-pub use manager::{Id, Scenarios};
+pub use driver::{Claim, Context, Id, Key, Verdict};
+pub use manager::Scenarios;
 pub use pattern::{Cue, CueKind, Pattern, command, event, refused};
 pub use rule_list::RuleList;
 pub use session::Session;
 #[doc(hidden)]
 pub use vocabulary::Vocabulary;
 pub use watchers::Watchers;
-pub use world::{Act, Flow, NoAct, Overrun, Wake, World};
+pub use world::{Flow, NoAct, Overrun, Wake, World};
 
 /// Milliseconds: an instant on the caller's clock, or a length of time.
 pub type Millis = i64;

@@ -3,11 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::build::SAY;
-use crate::{Act, Action, Context, Key, Millis, Session, World};
-
-/// Names one scenario or driver. A manager never uses one twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Id(u64);
+use crate::{Act, Action, Context, Id, Key, Millis};
 
 /// Running scenarios. Serialise it to save them all, in mid-flight.
 ///
@@ -27,11 +23,6 @@ impl<A> Default for Scenarios<A> {
 }
 
 impl<A: Act> Scenarios<A> {
-    /// Opens the manager for changes at time `now`.
-    pub fn at<'a, W: World<A>>(&'a mut self, now: Millis, world: &'a mut W) -> Session<'a, A, W> {
-        Session::new(self, now, world)
-    }
-
     /// The earliest deadline. Until then, only a cue can change anything.
     pub fn wake_at(&self) -> Option<Millis> {
         let deadlines = self.1.iter().filter_map(|running| running.3.wake_at());

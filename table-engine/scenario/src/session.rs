@@ -33,8 +33,15 @@ pub(crate) enum Work<A> {
     Resume(Id),
 }
 
+impl<A: Act> Scenarios<A> {
+    /// Opens the manager for changes at time `now`.
+    pub fn at<'a, W: World<A>>(&'a mut self, now: Millis, world: &'a mut W) -> Session<'a, A, W> {
+        Session::new(self, now, world)
+    }
+}
+
 impl<'a, A: Act, W: World<A>> Session<'a, A, W> {
-    pub(crate) fn new(scenarios: &'a mut Scenarios<A>, now: Millis, world: &'a mut W) -> Self {
+    fn new(scenarios: &'a mut Scenarios<A>, now: Millis, world: &'a mut W) -> Self {
         Self {
             scenarios,
             world,

@@ -4,20 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Context, Cue, MAX_DEPTH, MAX_RUNNING, MAX_STEPS, Millis, Text, Verdict};
-
-/// A host's own kind of action. It is plain data; [`World::run`] gives it effect.
-pub trait Act: Clone {
-    /// When it must run again, if no cue comes first.
-    fn wake_at(&self) -> Option<Millis> {
-        None
-    }
-
-    /// Asked of a driver, or a running part of one, when `newcomer` wants its place.
-    fn on_replace_request(&self, _newcomer: &Action<Self>) -> Verdict {
-        Verdict::Agree
-    }
-}
+use crate::{Act, Action, Context, Cue, MAX_DEPTH, MAX_RUNNING, MAX_STEPS, Millis, Text};
 
 /// For a host that has no actions of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
