@@ -6,9 +6,21 @@ use rustls::{
     pki_types::{CertificateDer, pem::PemObject},
 };
 
-use crate::{
-    Client, Error, Protocol, Result, Transport, v1, v1::admin_service_client::AdminServiceClient,
-};
+use crate::{Error, Result};
+
+/// How a client talks to the lobby.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Protocol {
+    /// gRPC on one HTTP/2 connection.
+    Grpc,
+    /// grpc-web on HTTP/1.1, as a browser speaks it. It has no Play stream.
+    GrpcWeb,
+    /// Play on a WebSocket, and calls as with [`Self::GrpcWeb`]. It needs no HTTP/2 on the way.
+    WebSocket,
+    /// As [`Self::WebSocket`], in about half of the bytes: the lobby compresses what it sends.
+    CompressedWebSocket,
+}
 
 /// Where the lobbies are and how to talk to them. Each client made from it has its own connection.
 #[derive(Clone)]
@@ -82,60 +94,6 @@ impl Server {
     pub fn on_retry(self, listener: impl Fn(&Error) + Send + Sync + 'static) -> Self {
         let on_retry = Arc::new(listener);
         Self { on_retry, ..self }
-    }
-
-    /// A client without a ticket, for the lists that anyone may read.
-    pub fn anonymous(&self) -> Client {
-        Client::new(self.clone())
-    }
-
-    /// The generated client of the AdminService, with a service key. It neither retries nor fails over.
-    pub fn admin(&self, key: &str) -> Result<AdminServiceClient<Transport>> {
-        let client = self.anonymous().identified(key, 0)?;
-        Ok(AdminServiceClient::new(client.transport))
-    }
-
-    /// Signs in as a new guest.
-    pub async fn guest(&self, player_name: &str) -> Result<Client> {
-        let player_name = player_name.to_owned();
-        let request = &v1::SignInAsGuestRequest { player_name };
-        let client = self.anonymous();
-        let call = || async { client.lobby().sign_in_as_guest(request.clone()).await };
-        let session = client.try_each_lobby(call).await?.session;
-        client.signed_in(session)
-    }
-
-    /// Makes an account, and signs in to it.
-    pub async fn register(&self, player_name: &str, password: &str) -> Result<Client> {
-        let request = &v1::RegisterRequest {
-            player_name: player_name.to_owned(),
-            password: password.to_owned(),
-        };
-        let client = self.anonymous();
-        let call = || async { client.lobby().register(request.clone()).await };
-        let session = client.try_each_lobby(call).await?.session;
-        client.signed_in(session)
-    }
-
-    /// Signs in to an account.
-    pub async fn sign_in(&self, player_name: &str, password: &str) -> Result<Client> {
-        let request = &v1::SignInRequest {
-            player_name: player_name.to_owned(),
-            password: password.to_owned(),
-        };
-        let client = self.anonymous();
-        let call = || async { client.lobby().sign_in(request.clone()).await };
-        let session = client.try_each_lobby(call).await?.session;
-        client.signed_in(session)
-    }
-
-    /// Carries on with the ticket of an earlier session, or with an API key.
-    pub async fn with_ticket(&self, ticket: &str) -> Result<Client> {
-        let client = self.anonymous().identified(ticket.trim(), 0)?;
-        let request = v1::GetPlayerRequest::default();
-        let call = || async { client.lobby().get_player(request).await };
-        let player = client.try_each_lobby(call).await?.player;
-        client.identified(ticket.trim(), player.unwrap_or_default().player_id)
     }
 
     pub(crate) fn tls(&self) -> ClientConfig {

@@ -16,21 +16,7 @@ use tonic::body::Body;
 use tonic_web::{GrpcWebCall, GrpcWebClientService};
 use tower::Service;
 
-use crate::{Error, Server};
-
-/// How a client talks to the lobby.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Protocol {
-    /// gRPC on one HTTP/2 connection.
-    Grpc,
-    /// grpc-web on HTTP/1.1, as a browser speaks it. It has no Play stream.
-    GrpcWeb,
-    /// Play on a WebSocket, and calls as with [`Self::GrpcWeb`]. It needs no HTTP/2 on the way.
-    WebSocket,
-    /// As [`Self::WebSocket`], in about half of the bytes: the lobby compresses what it sends.
-    CompressedWebSocket,
-}
+use crate::{Error, Protocol, Server};
 
 type Pool<B> = legacy::Client<HttpsConnector<HttpConnector>, B>;
 
