@@ -1,5 +1,6 @@
 //! `croupier load`: players that make random legal moves at many tables.
 
+mod host;
 mod options;
 mod player;
 mod report;
@@ -21,7 +22,7 @@ use tokio::{
 };
 
 pub use self::options::Options;
-use self::{player::Player, report::Meter, table::Table, tally::Tally};
+use self::{host::Host, player::Player, report::Meter, table::Table, tally::Tally};
 
 const SIGN_INS_AT_ONCE: usize = 32;
 const TABLES_FILLED_AT_ONCE: usize = 500;
@@ -33,13 +34,13 @@ pub async fn run(options: Options) -> Result<()> {
     // Dropping the set ends every player.
     let mut tasks = JoinSet::new();
     let seated = seat_all(&options, &tally, &mut tasks).await;
-    let tables = seated.map_err(|error| match error.downcast_ref().and_then(Error::reason) {
+    let hosts = seated.map_err(|error| match error.downcast_ref().and_then(Error::reason) {
         Some(Reason::RateLimited) => error.context(RATE_LIMIT_ADVICE),
         _ => error,
     })?;
     let mut whole = Meter::new(&tally);
-    for (table, table_id) in &tables {
-        tasks.spawn(table.clone().host(*table_id));
+    for (host, table_id) in hosts {
+        tasks.spawn(host.run(table_id));
     }
 
     let start = Instant::now();
@@ -84,7 +85,7 @@ async fn seat_all(
     options: &Options,
     tally: &Arc<Tally>,
     tasks: &mut JoinSet<()>,
-) -> Result<Vec<(Arc<Table>, i64)>> {
+) -> Result<Vec<(Host, i64)>> {
     let style = options.style()?;
     let servers = options.servers(tally)?;
     let lister = servers[0].clone().patience(Duration::from_secs(2));
@@ -107,24 +108,21 @@ async fn seat_all(
 
     let request = Arc::new(request);
     let mut players = players.iter().cycle();
-    let tables = (0..options.tables).map(|_| {
-        let players = players.by_ref().take(slots).cloned().collect();
-        Table::new(
-            request.clone(),
-            players,
-            options.move_interval(),
-            tally.clone(),
-        )
+    let hosts = (0..options.tables).map(|_| Host {
+        request: request.clone(),
+        players: players.by_ref().take(slots).cloned().collect(),
+        table: Table::new(request.clone(), options.move_interval(), tally.clone()),
+        tally: tally.clone(),
     });
-    let tables: Vec<_> = tables.collect();
-    let fill = |table: Arc<Table>| async move { table.fill().await.map(|id| (table, id)) };
+    let hosts: Vec<_> = hosts.collect();
+    let fill = |host: Host| async move { host.fill().await.map(|id| (host, id)) };
     // Where each call opens a connection, tables are filled no faster than players sign in.
     let at_once = if style.calls_rarely {
         SIGN_INS_AT_ONCE
     } else {
         TABLES_FILLED_AT_ONCE
     };
-    let seated = stream::iter(tables).map(fill).buffer_unordered(at_once);
+    let seated = stream::iter(hosts).map(fill).buffer_unordered(at_once);
     let seated = seated.try_collect().await?;
     // A server that was still starting has cost the measurement nothing.
     tally.forget_errors();

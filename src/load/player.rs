@@ -10,7 +10,7 @@ use tokio::{
 
 use super::{
     options::{Style, Transport},
-    table::Seat,
+    table::Table,
     tally::Tally,
 };
 
@@ -20,6 +20,13 @@ pub struct Player {
     pub client: Client,
     pub style: Style,
     seats: mpsc::UnboundedSender<Seat>,
+}
+
+/// A player's part in one game. The next game starts when all have dropped theirs.
+pub struct Seat {
+    pub table: Arc<Table>,
+    pub table_id: i64,
+    pub _playing: mpsc::Sender<()>,
 }
 
 type Seats = mpsc::UnboundedReceiver<Seat>;

@@ -1,21 +1,17 @@
 use std::{sync::Arc, time::Duration};
 
-use croupier_client::{Result, v1};
+use croupier_client::v1;
 use parking_lot::Mutex;
-use tokio::{
-    sync::mpsc,
-    time::{Instant, sleep},
-};
+use tokio::time::Instant;
 
-use super::{player::Player, tally::Tally};
+use super::tally::Tally;
 
 /// A timer can ring this late on an idle machine, which is no delay of the server's.
 const TIMER_SLACK: Duration = Duration::from_millis(2);
 
-/// The same players, playing one game after another.
+/// Schedules and times the moves of one host's games.
 pub struct Table {
     request: Arc<v1::CreateTableRequest>,
-    players: Vec<Player>,
     move_interval: Duration,
     tally: Arc<Tally>,
     /// This table's place in the tally.
@@ -34,23 +30,14 @@ struct Progress {
     timed_from: Option<Instant>,
 }
 
-/// A player's part in one game. The next game starts when all have dropped theirs.
-pub struct Seat {
-    pub table: Arc<Table>,
-    pub table_id: i64,
-    _playing: mpsc::Sender<()>,
-}
-
 impl Table {
     pub fn new(
         request: Arc<v1::CreateTableRequest>,
-        players: Vec<Player>,
         move_interval: Duration,
         tally: Arc<Tally>,
     ) -> Arc<Self> {
         Arc::new(Self {
             request,
-            players,
             move_interval,
             number: tally.add_table(),
             tally,
@@ -58,43 +45,9 @@ impl Table {
         })
     }
 
-    /// Creates a table on the server and seats the players at it.
-    pub async fn fill(&self) -> Result<i64> {
-        let creator = &self.players[0].client;
-        let table_id = creator
-            .create_table((*self.request).clone())
-            .await?
-            .table_id;
-        for player in &self.players {
-            player.client.join_table(table_id, "").await?;
-            player.style.after_calls(&player.client);
-        }
-        Ok(table_id)
-    }
-
-    pub async fn host(self: Arc<Self>, mut table_id: i64) {
-        loop {
-            let (playing, mut all_done) = mpsc::channel(1);
-            for player in &self.players {
-                player.give(Seat {
-                    table: self.clone(),
-                    table_id,
-                    _playing: playing.clone(),
-                });
-            }
-            drop(playing);
-            all_done.recv().await;
-            *self.progress.lock() = Progress::default();
-            self.tally.game_over();
-            table_id = loop {
-                // Boxed, or each of many thousand idle hosts would have its size.
-                match Box::pin(self.fill()).await {
-                    Ok(table_id) => break table_id,
-                    Err(error) => self.tally.error(&error),
-                }
-                sleep(Duration::from_secs(1)).await;
-            };
-        }
+    pub fn game_over(&self) {
+        *self.progress.lock() = Progress::default();
+        self.tally.game_over();
     }
 
     /// In Hearts a move is a card played, and passing is charged to those.
