@@ -39,7 +39,7 @@ pub fn catalog() -> Catalog {
     catalog.with::<Spades>().with::<Chess>()
 }
 
-/// Keeps stored states short.
+/// Lets serde skip a field that has its default value, which keeps stored states short.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -9,9 +9,9 @@ use crate::{Awaits, BadOption, Job, Level, Match, Rng, Rules, Slot};
 /// A mean and its standard error.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Estimate {
-    /// Over the samples.
+    /// The mean of the samples.
     pub mean: f64,
-    /// Not a number for fewer than two samples.
+    /// The standard error of the mean. It is NaN for fewer than two samples.
     pub error: f64,
 }
 
@@ -31,7 +31,7 @@ pub struct Standing {
     /// The share of games won. A tie for first place is split.
     pub wins: Estimate,
     pub place: Estimate,
-    /// By [`crate::Game::score`].
+    /// The bot's final [`crate::Game::score`].
     pub score: Estimate,
 }
 
@@ -39,9 +39,10 @@ pub struct Standing {
 #[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct Balance {
-    /// From slot 0.
+    /// Each slot's share, from slot 0.
     pub by_slot: Vec<Estimate>,
-    /// Clockwise from the slot that began. Empty if the game does not begin with one slot's turn.
+    /// The same shares, clockwise from the slot that began. Empty if the game does not begin with
+    /// one slot's turn.
     pub by_turn: Vec<Estimate>,
 }
 
@@ -65,12 +66,12 @@ pub struct Arena<'a> {
     options_json: &'a str,
     bots: &'a [Level],
     seeds: Rng,
-    /// By bot and then by deal: its mean wins, place and score.
+    /// The mean wins, place and score of each bot in each deal.
     samples: Vec<Vec<[f64; 3]>>,
     deals: Vec<Deal>,
 }
 
-/// What a deal says of the seats, whoever sat in them.
+/// How each slot did in one deal, whichever bot sat in it.
 struct Deal {
     /// By slot: its share of the games won.
     wins: Vec<f64>,
@@ -90,8 +91,8 @@ impl<'a> Arena<'a> {
         }
     }
 
-    /// `think` gets a bot's index, its job and a seed, and runs the job: so the caller can time it
-    /// and set its effort.
+    /// Plays one more deal. `think` gets a bot's index, its job and a seed, and runs the job, so
+    /// that the caller can time it and set its effort.
     pub fn play_deal(
         &mut self,
         mut think: impl FnMut(usize, Job, u64) -> Vec<String>,
@@ -132,7 +133,7 @@ impl<'a> Arena<'a> {
         Ok(())
     }
 
-    /// By bot, over the deals so far.
+    /// How each bot has done in the deals so far.
     pub fn standings(&self) -> Vec<Standing> {
         let standing = |samples: &Vec<[f64; 3]>| {
             let [wins, place, score] =
@@ -142,7 +143,7 @@ impl<'a> Arena<'a> {
         self.samples.iter().map(standing).collect()
     }
 
-    /// By seat, over the deals so far.
+    /// How each seat has done in the deals so far.
     pub fn balance(&self) -> Balance {
         let count = self.bots.len();
         let wins = |slot: &dyn Fn(&Deal) -> Slot| {

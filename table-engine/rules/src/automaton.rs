@@ -15,11 +15,11 @@ const MAX_TRANSITIONS: usize = 1_000;
 pub struct Automaton<L: Logic> {
     pub(crate) logic: L,
     pub(crate) game: L::State,
-    /// `None` once it is over.
+    /// The index of the current stage. `None` once the game is over.
     pub(crate) stage: Option<usize>,
     pub(crate) slots: usize,
     pub(crate) progress: Progress,
-    /// In slot order.
+    /// The sealed moves that are in, in slot order.
     pub(crate) sealed: Vec<(Slot, Vec<String>)>,
     /// Who has made each side move of this wait.
     pub(crate) side_movers: Vec<Slot>,
@@ -30,12 +30,14 @@ pub struct Automaton<L: Logic> {
 /// How far a game has come.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Progress {
-    /// How many waits have ended, less those taken back. The move bound limits it.
+    /// How many waits have ended, less those taken back. A *wait* lasts from when a stage awaits
+    /// something until a move or the end of a pause carries the game on. The move bound limits this
+    /// count.
     pub moves: u32,
     /// Names the present wait. Taking a move back begins a new one.
     pub wait: u32,
-    /// Names the stream of chance for the next step. A side move passes on to the next stream
-    /// only if it has used this one.
+    /// Selects the random stream for the next step. A side move advances it only if that move drew
+    /// from the stream.
     pub chance: u32,
     /// The slot that is in the middle of its turn, and how many moves the turn has had.
     pub turn: Option<(Slot, u32)>,
@@ -85,7 +87,7 @@ impl<L: Logic> Automaton<L> {
         }
     }
 
-    /// `None` for [`FINISHED`].
+    /// The index of the stage with this id. `None` for [`FINISHED`].
     pub(crate) fn stage_named(logic: &L, id: &str) -> Option<usize> {
         let declared = || panic!("the game has no stage {id:?}");
         (id != FINISHED).then(|| find_stage(logic, id).unwrap_or_else(declared))
@@ -183,8 +185,8 @@ impl<L: Logic> Automaton<L> {
         self.end_wait(None, next, cx);
     }
 
-    /// Keeps those of these sealed moves that are legal now. The other slots are asked again, and
-    /// so is the last if nobody would be left to wait for.
+    /// Keeps the sealed moves that are still legal, and asks the other slots again. The last move
+    /// is dropped too if nobody would be left to wait for.
     pub(crate) fn keep_sealed(&mut self, sealed: Vec<(Slot, Vec<String>)>) {
         for (slot, keys) in sealed {
             if let Some(Awaits::Together(slots)) = self.awaited()
@@ -210,7 +212,8 @@ impl<L: Logic> Automaton<L> {
         (moves, path)
     }
 
-    /// Every move is built from the view that its slot had, before any is applied.
+    /// Applies the sealed moves. All are built before any is applied, so that each sees the view
+    /// that its slot had.
     fn unseal(&mut self, cx: &mut Context<L::State>) {
         let sealed = std::mem::take(&mut self.sealed);
         let built = sealed.iter().map(|(slot, keys)| self.reread(*slot, keys));
@@ -236,7 +239,8 @@ impl<L: Logic> Automaton<L> {
         applied.expect("`build` must depend on the view alone")
     }
 
-    /// `turn_of` is the slot whose turn the wait was, if it was anybody's.
+    /// Ends the current wait, and follows `next`. `turn_of` is the slot whose turn it was, if it
+    /// was anybody's.
     pub(crate) fn end_wait(
         &mut self,
         turn_of: Option<Slot>,

@@ -82,7 +82,7 @@ impl Catalog {
         Some(self.entry(name)?.rules.clone())
     }
 
-    /// Empty for a game that brings none.
+    /// The game's own page. Empty if it has none.
     #[doc(hidden)]
     pub fn page(&self, name: &str) -> &'static str {
         self.entry(name).map_or("", |entry| entry.page)
@@ -166,7 +166,7 @@ pub struct RulesOf<L> {
 }
 
 impl<L: Logic> RulesOf<L> {
-    /// With its scripts, if it has any.
+    /// Wraps a game, with its scripts if it has any.
     pub fn new(logic: L) -> Self {
         let is_scripted = true;
         Self { logic, is_scripted }

@@ -86,7 +86,7 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
 pub struct Context<'a, G> {
     /// The table's source of chance.
     pub rng: &'a mut Rng,
-    /// `None` in a bot's imagination, where nobody listens.
+    /// Where events go. `None` in a bot's search, which needs no events.
     events: Option<&'a mut Vec<Event>>,
     pub(crate) announced: bool,
     pub(crate) ends_turn: bool,
@@ -107,7 +107,7 @@ impl<'a, G> Context<'a, G> {
     }
 
     /// Records the move that is being applied as a `moved` event whose keys everybody sees. A
-    /// sealed move has been recorded already: tell of it with an event.
+    /// sealed move has been recorded already, so to reveal one, emit an event of your own.
     pub fn announce_move(&mut self) {
         self.announced = true;
     }
@@ -118,13 +118,14 @@ impl<'a, G> Context<'a, G> {
         self.ends_turn = true;
     }
 
-    /// Keeps this step, and all before it, from being taken back. One that uses chance needs no
-    /// call, nor does one that shows a secret which [`Game::sample`] often varies.
+    /// Keeps this step, and all before it, from being taken back. You need not call it for a step
+    /// that uses chance, or that reveals a secret which [`Game::sample`] often varies: the server
+    /// finds those itself.
     pub fn forbid_undo(&mut self) {
         self.forbids_undo = true;
     }
 
-    /// False in a bot's imagination, where events need not be made.
+    /// Whether events are recorded. They are not in a bot's search.
     #[doc(hidden)]
     pub fn is_heard(&self) -> bool {
         self.events.is_some()

@@ -27,11 +27,11 @@ pub trait Match: Send + private::Sealed {
     /// `None` once it is over. A slot whose sealed move is in is no longer awaited.
     fn awaits(&self) -> Option<Awaits>;
 
-    /// Grows whenever a wait ends. While it stands, each open decision is the same decision.
+    /// Grows whenever a wait ends. While it stays the same, so does each open decision.
     #[doc(hidden)]
     fn wait_id(&self) -> u32;
 
-    /// Names the stream of chance that the next step should get.
+    /// Selects the random stream that the next step should get.
     #[doc(hidden)]
     fn chance_id(&self) -> u32;
 
@@ -46,14 +46,15 @@ pub trait Match: Send + private::Sealed {
     /// Whether the move bound has ended the game.
     fn is_cut_off(&self) -> bool;
 
-    /// For a slot, or with `None` for a spectator.
+    /// The view of a slot, or with `None` of a spectator, as JSON.
     fn view_json(&self, viewer: Option<Slot>) -> String;
 
     /// The spectators' view, and that of each slot which sees anything else.
     #[doc(hidden)]
     fn views_json(&self) -> (String, Vec<(Slot, String)>);
 
-    /// Fails only with [`MoveError::NoSuchVerb`], which outranks what a table may have to say.
+    /// Checks only that the stage has this verb. A table calls it first, since
+    /// [`MoveError::NoSuchVerb`] comes before the table's own refusals.
     #[doc(hidden)]
     fn check_verb(&self, keys: &[String]) -> Result<(), MoveError>;
 
@@ -124,8 +125,8 @@ pub trait Match: Send + private::Sealed {
     /// Whether the slot is eliminated.
     fn is_out(&self, slot: Slot) -> bool;
 
-    /// By slot, from 1, with ties as 1, 1, 3. Those who resigned are listed with their places, and
-    /// the others have the rest. Partners share a place.
+    /// Each slot's place, from 1, with ties as 1, 1, 3. The slots in `resigned` keep the places
+    /// given there, and the others take the rest. Partners share a place.
     fn places(&self, resigned: &[(Slot, u32)]) -> Vec<u32>;
 
     /// The chips that each slot gets back. They add up to a stake for each slot.

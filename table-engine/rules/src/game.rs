@@ -28,9 +28,9 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
     const SLOTS: RangeInclusive<usize>;
     /// The automaton. Play begins in the first stage.
     const STAGES: &'static [AnyStage<Self>];
-    /// Says that no slot is better than another: the game draws who begins with its `Rng`, or all
-    /// begin together. If not, the server draws the players' slots, and does not rate a table at
-    /// which a player chose one.
+    /// Says that no slot is better than another, because the game draws who begins with its `Rng`
+    /// or all begin together. If this is false, the server draws the players' slots, and does not
+    /// rate a table at which a player chose one.
     const EQUAL_SLOTS: bool = false;
     /// How many moves a player must make before a result against them raises a rating. With
     /// `None` it is one move, or ten for a player who resigns or leaves.
@@ -39,8 +39,8 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
     const VERSION: u32 = 1;
     /// How the strong bot spends its time on this game.
     const SEARCH: Search = Search::DEFAULT;
-    /// Lets players take back moves that used no chance and showed nothing hidden. Unless the view
-    /// is the whole state, telling which did needs [`Game::sample`].
+    /// Lets players take back moves that used no chance and revealed nothing hidden. To tell which
+    /// moves those are, the server needs [`Game::sample`], unless the view is the whole state.
     const UNDO: bool = false;
     /// What a timeout does at a table that does not choose.
     const ON_TIMEOUT: OnTimeout = OnTimeout::StandIn;
@@ -85,7 +85,7 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
         false
     }
 
-    /// Refuses options that their type alone cannot.
+    /// Checks what the options' type cannot, such as whether they suit this many slots.
     fn check(_options: &Self::Options, _slots: usize) -> Result<(), BadOption> {
         Ok(())
     }
@@ -103,7 +103,7 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
         None
     }
 
-    /// Its tutorial, hints, achievements and bots' remarks, of which the rules know nothing.
+    /// The game's tutorial, hints, achievements and bots' remarks. The rules know nothing of them.
     fn scripts() -> Option<&'static Scripts<Self>> {
         None
     }

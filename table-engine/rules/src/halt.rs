@@ -12,7 +12,7 @@ pub struct Halt(Option<Box<Refused>>);
 
 #[derive(Debug)]
 struct Refused {
-    /// The key, where the game may have a better reason for it.
+    /// The refused key, if the game may replace the reason with a better one: see [`Because`].
     key: Option<String>,
     reason: Reason,
 }

@@ -20,7 +20,7 @@ pub(crate) fn begins_with(keys: &[String], verbs: &[&str]) -> bool {
 /// The most keys that a client can send in a move, and the most bytes in each.
 pub const MOVE_LIMITS: (usize, usize) = (64, 1024);
 
-/// Going through upper case makes one letter of the two sigmas, and "ss" of "ß".
+/// Folds letter case. Going through upper case makes the two Greek sigmas equal, and "ß" equal to "ss".
 fn folded(key: &str) -> impl Iterator<Item = char> {
     let upper = key.chars().flat_map(char::to_uppercase);
     upper.flat_map(char::to_lowercase)

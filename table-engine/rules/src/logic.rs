@@ -78,7 +78,8 @@ pub trait Logic: Clone + Send + Sync + 'static {
 
     fn check_options(&self, options_json: &str, slots: usize) -> Result<(), BadOption>;
     fn is_tutorial(&self, options_json: &str, slots: usize) -> bool;
-    /// This and the next are asked only of a game that has setups, with options that it takes.
+    /// This and [`Self::standard_setup`] are called only for a game that has setups, and with
+    /// options that it accepts.
     fn check_setup(&self, options_json: &str, slots: usize, setup_json: &str)
     -> Result<(), String>;
     fn standard_setup(&self, options_json: &str, slots: usize, rng: &mut Rng) -> String;

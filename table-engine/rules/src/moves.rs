@@ -7,12 +7,12 @@ use crate::logic::{Logic, MoveSet};
 use crate::path::Path;
 use crate::{Ask, Asked, Question, Reason, Rng, Slot, key};
 
-/// How many numbers of a range are tried to learn whether the question is a move's last.
+/// How many numbers of a range are tried, to learn whether every answer completes the move.
 const NUMBERS_TRIED: u128 = 64;
 /// The same for amounts, and for the samples of a text.
 const ANSWERS_TRIED: usize = 16;
-/// Trying each option costs their number squared. A question with more is never said to be last,
-/// which only makes its client ask once more.
+/// A question with more options than this is never marked as the last, since trying them all takes
+/// quadratic time. Its client then only has to ask once more.
 const MOST_OPTIONS_TRIED: usize = 256;
 
 /// A move in the making.
@@ -42,7 +42,7 @@ pub(crate) struct Moves<L: Logic> {
     pub slot: Slot,
 }
 
-/// What some keys come to.
+/// The result of reading a client's keys.
 struct Reading {
     keys: Vec<String>,
     /// The answers to the questions before `question`.
@@ -74,7 +74,8 @@ impl<L: Logic> Moves<L> {
         Ok((read.path, read.keys))
     }
 
-    /// The next question that offers a choice, or is the last.
+    /// The next question after `keys`. One that leaves no choice is answered for the player, unless
+    /// it is the last.
     pub fn prompt(&self, keys: &[String]) -> Result<Prompt, Reason> {
         let mut read = self.read(keys)?;
         while let Some(question) = &mut read.question {
@@ -146,7 +147,8 @@ impl<L: Logic> Moves<L> {
         })
     }
 
-    /// Tries every option at least once, and a spread of a long range of numbers. It extends `path`.
+    /// Whether every answer to `question` completes the move. It tries each option at least once,
+    /// and a spread of a long range of numbers. It leaves `path` extended.
     fn is_last(&self, path: &mut Path, begun: &[usize], question: &Question) -> bool {
         let answered = path.depth();
         if question.text.is_some() || question.amounts.is_some() {

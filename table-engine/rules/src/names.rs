@@ -9,7 +9,8 @@ use crate::key;
 const MOST_NAMES: usize = 1_000;
 const LONGEST_NAME: usize = 64;
 
-/// Shared, so that loading a game again takes no more memory.
+/// The names of all games, which are leaked. Sharing them means that loading a game again takes no
+/// more memory.
 static ALL: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
 
 /// The names that one game uses.
@@ -17,7 +18,8 @@ static ALL: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
 pub struct Names(Mutex<BTreeSet<&'static str>>);
 
 impl Names {
-    /// Panics, as a fault of the game, at a name of over 64 bytes or at its 1,001st name.
+    /// Returns the name as a `&'static str`. A name of over 64 bytes, or the game's 1,001st, is a
+    /// fault of the game and panics.
     pub fn keep(&self, name: &str) -> &'static str {
         let mut own = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(kept) = own.get(name) {

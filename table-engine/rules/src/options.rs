@@ -66,7 +66,8 @@ impl<const MIN: u32, const MAX: u32> JsonSchema for Within<MIN, MAX> {
     }
 }
 
-/// Blank text stands for `{}`. A name that the schema lacks is refused, whatever serde would do.
+/// Reads and checks a table's options. Blank text stands for `{}`. A name that the schema lacks is
+/// refused, even if serde would ignore it.
 pub(crate) fn parse<G: Game>(json: &str, slots: usize) -> Result<G::Options, BadOption> {
     let given: Map<String, Value> = match json.trim() {
         "" => Map::new(),

@@ -1,11 +1,11 @@
 use smallvec::SmallVec;
 
-/// A move as the index of each answer among its question's options. For a given view it stands
-/// for the keys, and holds no text but what a player has typed.
+/// A move, as the index of each answer among its question's options. Together with a view, it
+/// determines the move's keys. It holds no strings except the text that a player has typed.
 #[derive(Clone, Debug, Default)]
 pub struct Path {
     steps: SmallVec<[Step; 10]>,
-    /// Each with the depth of its step.
+    /// The typed answers, each with the depth of its step.
     texts: Vec<(usize, String)>,
 }
 
@@ -48,7 +48,7 @@ impl Path {
         self.push(0, 0);
     }
 
-    /// Turns it, like an odometer, to the beginning of the next move. False after the last.
+    /// Advances to the beginning of the next move, as an odometer does. Returns false after the last move.
     pub(crate) fn advance(&mut self) -> bool {
         while let Some(Step { index, last }) = self.steps.pop() {
             if index < last {

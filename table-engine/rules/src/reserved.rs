@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::OnTimeout;
 use crate::logic::Logic;
 
-/// The table checks each event of its own against this list, in debug builds.
+/// The events that the server gives at every table. In debug builds, the table checks its own
+/// events against this list.
 pub const SERVER_EVENTS: [&str; 10] = [
     "moved",
     "player_joined",
@@ -19,7 +20,7 @@ pub const SERVER_EVENTS: [&str; 10] = [
     "table_finished",
 ];
 
-/// Only a game with undo meets these.
+/// The events that the server gives only in a game with undo.
 pub const UNDO_EVENTS: [&str; 4] = [
     "moves_undone",
     "takeback_accepted",
@@ -35,7 +36,7 @@ pub const UNDO_VERBS: [&str; 4] = [
     "decline_takeback",
 ];
 
-/// Only a game with default moves meets this one.
+/// The event that the server gives only in a game with default moves.
 pub const TIMED_OUT_EVENT: &str = "player_timed_out";
 
 /// The types of the events that the server gives at the tables of a game with these settings.

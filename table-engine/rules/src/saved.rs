@@ -52,7 +52,7 @@ pub enum LoadError {
     /// It is in a stage that the game does not have.
     #[error("the stored stage {0:?} is unknown")]
     Stage(String),
-    /// It does not parse. Holds no text of serde's, which may quote a secret.
+    /// It does not parse. serde's message is left out, since it may quote a secret.
     #[error("the stored state is corrupt at column {0}")]
     Corrupt(usize),
 }

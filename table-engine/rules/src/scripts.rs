@@ -58,14 +58,14 @@ pub struct Scripts<G: Game> {
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Book {
-    /// For each person's slot.
+    /// The watchers that run for each person's slot.
     pub watchers: Watchers<Deed>,
-    /// For each built-in bot's slot.
+    /// The watchers that run for each built-in bot's slot.
     pub remarks: Watchers<Deed>,
     /// Hints for a move that is refused twice running.
     pub refusals: RuleList<Text>,
     pub definitions: Vec<(Text, Script)>,
-    /// Of the watchers, remarks and definitions.
+    /// The first words of the patterns in the watchers, remarks and definitions.
     pub vocabulary: Vocabulary,
     /// The seed of the opening position, and the script.
     pub tutorial: Option<(u64, Script)>,

@@ -12,7 +12,7 @@ pub trait SeatSetup<G: Game>: Serialize + DeserializeOwned + JsonSchema {
     /// The setup of a bot, and of a player who brings none.
     fn standard(options: &G::Options, rng: &mut Rng) -> Self;
 
-    /// Refuses a setup that its type alone cannot, in words for its player.
+    /// Checks what the setup's type cannot. The error is shown to the setup's player.
     fn check(&self, _options: &G::Options) -> Result<(), String> {
         Ok(())
     }
@@ -66,7 +66,8 @@ impl<L: Logic> Automaton<L> {
             for slot in 0..slots {
                 all.push(match setups.get(slot).filter(|json| !json.is_empty()) {
                     None => logic.standard_setup(options_json, slots, rng),
-                    // The rules may have changed since the player sat down. Why is their secret.
+                    // The rules may have changed since the player sat down. The reason is left out,
+                    // since it could reveal the setup.
                     Some(json) if logic.check_setup(options_json, slots, json).is_err() => {
                         let problem = format_args!("they refuse the setup of slot {slot}");
                         return Err(BadOption::new("", problem));

@@ -38,8 +38,9 @@ pub trait SideMoves<G: Game> {
         0.0
     }
 
-    /// The slots that are expected to make a side move now. Bots leave people in them a few
-    /// seconds, as they leave everybody after a side move. All can tell, so it must be no secret.
+    /// The slots that are expected to make a side move now. Bots wait a few seconds for the people
+    /// in them, as they do for everybody after a side move. Everybody can notice that wait, so this
+    /// must not depend on a secret.
     fn invites(_game: &G) -> Slots {
         Slots::default()
     }

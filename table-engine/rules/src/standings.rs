@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::{Slot, Slots};
 
-/// `slots` has each one's score and team. A team counts with its best score.
+/// Each slot's place, given its score and team. A team ranks by its best score.
 pub(crate) fn places(slots: &[(i64, Option<usize>)], resigned: &[(Slot, u32)]) -> Vec<u32> {
     let best = |&(score, team): &(i64, Option<usize>)| {
         let partners = slots.iter().filter(|o| team.is_some() && o.1 == team);
@@ -29,8 +29,9 @@ pub(crate) fn places(slots: &[(i64, Option<usize>)], resigned: &[(Slot, u32)]) -
 
 /// The game's own payouts, checked, or else those by place.
 ///
-/// A game's own may be mild to a loser who is not yet far behind. So one who resigned gets no more
-/// than their place is worth, and those in first place divide the difference.
+/// A game's own payouts may be mild to a loser who is not yet far behind, which would make it pay
+/// to resign early. So whoever resigned gets no more than their place is worth, and those in first
+/// place divide the difference.
 pub(crate) fn payouts(
     own: Option<Vec<i64>>,
     resigned: Slots,
@@ -65,13 +66,15 @@ pub(crate) fn payouts(
     payouts
 }
 
-/// Each stake is split among the rivals; the better placed of each pair takes both parts, and a
-/// tie returns them. Odd chips go to the best placed.
+/// The chips that each slot gets back. Each slot's stake is split evenly among its rivals. Of each
+/// pair of rivals, the better placed takes both parts, and a tie returns them. Odd chips go to the
+/// best placed.
 pub fn by_place(places: &[u32], stake: i64) -> Vec<i64> {
     among_teams(places, &vec![None; places.len()], stake)
 }
 
-/// Partners in the same place are no rivals, so a team that loses to the only other loses its stakes.
+/// As [`by_place`], but partners in the same place are not rivals. So with two teams, the losers
+/// lose their whole stakes.
 fn among_teams(places: &[u32], teams: &[Option<usize>], stake: i64) -> Vec<i64> {
     let rivals = |slot: Slot| {
         let side = move |of: Slot| teams[of].map(|team| (team, places[of]));

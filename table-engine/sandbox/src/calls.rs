@@ -20,7 +20,7 @@ impl Module {
         self.0.stages[stage].hooks.contains(&hook)
     }
 
-    /// Calls one of the game's functions on a state, with a number. `None` if it has no such function.
+    /// Calls one of the game's functions with a state and a slot. `None` if the game has no such function.
     pub(crate) fn read<T: for<'js> FromJs<'js>>(
         &self,
         hook: &str,
@@ -53,7 +53,8 @@ impl Module {
         })
     }
 
-    /// Builds a move on the view that is held. JavaScript keeps the move.
+    /// Builds a move on the view that the runtime holds. The move stays in JavaScript, for the next
+    /// call to use.
     pub(crate) fn build_in<'js>(
         &self,
         session: &Session<'_, 'js>,

@@ -9,7 +9,8 @@ use croupier_rules::{OnTimeout, Search, Slots};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-/// A tenth of a Rust game's, since a move takes so much longer to build.
+/// The strong bot's default budget. It is a tenth of a Rust game's, since a move takes much longer
+/// to build in JavaScript.
 const SEARCH_BUDGET: u32 = 5_000;
 const LONGEST_NAME: usize = 64;
 
@@ -25,20 +26,20 @@ pub struct Description {
     #[serde(default)]
     pub undo: bool,
     on_timeout: Option<OnTimeout>,
-    /// Unset if it is a function.
+    /// `None` if the game leaves it out, or gives a function for it.
     pub move_bound: Option<u32>,
     #[serde(default)]
     search: SearchChanges,
     /// For each number of slots from the least, the team of each slot.
     #[serde(default)]
     pub teams: Vec<Vec<Option<usize>>>,
-    /// JSON Schemas.
+    /// This and `setup` are JSON Schemas.
     pub options: Box<RawValue>,
     pub setup: Option<Box<RawValue>>,
     pub scripts: Option<Scripts>,
     pub kit: KitSettings,
     pub stages: Vec<StageDescription>,
-    /// The names of its functions.
+    /// The names of the functions that the game defines.
     pub hooks: Vec<String>,
 }
 

@@ -57,8 +57,9 @@ impl Fault {
         }
     }
 
-    /// `hook` is a line of a stack trace for the function that ran last. It serves for a fault
-    /// that shows only once that function has returned.
+    /// The fault for a value that JavaScript threw. `hook` is a line of a stack trace for the
+    /// game's function that ran last. It gives the place of a fault that shows only after that
+    /// function has returned.
     pub(crate) fn thrown(thrown: &Value, hook: &str, source_map: &str) -> Self {
         let field = |name: &str| {
             let text = thrown.as_object()?.get::<_, Option<Coerced<String>>>(name);
@@ -87,7 +88,8 @@ impl Fault {
         fault
     }
 
-    /// QuickJS's words for a write to a frozen value do not say why it is frozen.
+    /// Adds advice to QuickJS's message for a write to a frozen value, which does not say why the
+    /// value is frozen.
     pub(crate) fn explain_freezing(mut self) -> Self {
         let is_about_freezing =
             |message: &&mut String| FROZEN.iter().any(|it| message.ends_with(it));
@@ -99,8 +101,8 @@ impl Fault {
         self
     }
 
-    /// The automaton takes a fault as a panic. The panic hook does not run, since the place in
-    /// Rust says nothing.
+    /// Panics, which is how the automaton expects a fault. The panic hook is skipped, since the
+    /// place in Rust would tell the game's author nothing.
     pub(crate) fn raise(self) -> ! {
         let report = self.to_string();
         LATEST.set(Some(self));

@@ -31,7 +31,8 @@ const REGION: Layout = match Layout::from_size_align(HEAP_BYTES, HEADER) {
 struct Header {
     /// The bytes that follow the header.
     size: usize,
-    /// Null while the block is in use. Otherwise the next free block of its size, or itself.
+    /// Null while the block is in use. Otherwise the next free block of its size, or this block
+    /// itself if it is the last.
     next_free: *mut Header,
 }
 
@@ -95,7 +96,8 @@ impl Heap {
         Snapshot { runs, used }
     }
 
-    /// Blocks that were free at the snapshot are not used again, so they need no copying.
+    /// Puts the heap back as it was at the snapshot. Blocks that were free then are never reused,
+    /// so they need no copying.
     ///
     /// # Safety
     ///

@@ -44,7 +44,7 @@ pub enum News {
     ForbidUndo,
 }
 
-/// By the names that `glue/globals.js` knows.
+/// Each service, with the name by which `glue/globals.js` calls it.
 pub const SERVICES: [(&str, Service); 17] = [
     ("pick", Service::Ask(Question::Pick)),
     ("several", Service::Ask(Question::Several)),
@@ -77,7 +77,7 @@ pub trait Host {
     fn serve<'js>(&mut self, service: Service, arguments: Arguments<'js>) -> Result<Value<'js>>;
 }
 
-/// For code that may only compute, such as a view.
+/// The host for code that may only compute, such as a view. It can print and clone, and refuses all else.
 pub struct Bare;
 
 impl Host for Bare {
@@ -123,7 +123,7 @@ impl Host for Rng {
     }
 }
 
-/// For `enter`, `apply` and `proceed`.
+/// The host for `enter`, `apply` and `proceed`, which may use chance and emit events.
 pub struct Stepping<'a, 'b> {
     cx: &'a mut Context<'b, State>,
     /// The types of the server's own events.

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 /// A deeper value is most likely one that contains itself.
 const MAX_DEPTH: usize = 64;
-/// Values may share their parts, so a small one can make a text of any length.
+/// The text needs its own limit, since a small value whose parts are shared can make a text of any length.
 const MAX_BYTES: usize = 2 << 20;
 /// Below this, each whole number is exact.
 pub const WHOLE_NUMBERS: f64 = (1_u64 << 53) as f64;
@@ -55,7 +55,7 @@ struct Writer<'js> {
     out: Vec<u8>,
 }
 
-/// An error calls the value `name`.
+/// The value as JSON. `name` is what an error's message calls the value.
 pub fn write(value: &Value, name: &str, form: Form) -> Result<String> {
     Ok(Box::<str>::from(write_raw(value, name, form)?).into())
 }
@@ -64,7 +64,7 @@ pub fn write_raw(value: &Value, name: &str, form: Form) -> Result<Box<RawValue>>
     write_some(value, name, form, &|_| true)
 }
 
-/// Of an object, it writes only the properties whose names are wanted.
+/// As [`write_raw`], but it leaves out the top-level properties whose names are not wanted.
 pub fn write_some(
     value: &Value,
     name: &str,
@@ -147,7 +147,7 @@ impl<'js> Writer<'js> {
         Ok(())
     }
 
-    /// The text is UTF-8, but that it may hold half of a character, as `"😀"[0]` is.
+    /// Writes a string. `text` is UTF-8, except that it may hold a lone surrogate, as `"😀"[0]` does.
     fn text(&mut self, mut text: &[u8]) {
         self.out.push(b'"');
         loop {

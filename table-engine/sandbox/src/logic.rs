@@ -19,7 +19,8 @@ use crate::session::{Purpose, Session};
 use crate::values::{Id, State, View};
 
 const MOVE_BOUND: u32 = 10_000;
-/// TypeScript's types are gone by the time that a module runs.
+/// The schema of views and events allows anything, since TypeScript's types are gone by the time
+/// that a module runs.
 const ANY_JSON: &str = "{}";
 
 /// Blank text stands for no options.
@@ -281,7 +282,7 @@ impl Logic for Module {
     }
 
     fn weigh(&self, of: MoveSet, view: &View, weighing: Weighing) -> Choices {
-        // A move is known by its text. Equal moves have equal ratings.
+        // Moves are compared by their text, together with their rating, which is the same for equal moves.
         let build = |ask: &mut Ask| {
             self.look(view, |session| {
                 match self.build_in(session, of, ask, true)? {

@@ -22,7 +22,7 @@ pub struct Source<'a> {
     pub source_map: &'a str,
 }
 
-/// How closely a module is watched.
+/// How strictly a module's code is checked while it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// For a worker, which [interrupts](crate::interrupt) what runs for too long.
@@ -132,7 +132,7 @@ impl Module {
         self.0.code.mode == Mode::Strict
     }
 
-    /// A fault is a panic.
+    /// Runs `work` on this module's runtime, and panics if the game's code fails.
     pub(crate) fn run<T>(
         &self,
         purpose: Purpose,

@@ -10,11 +10,12 @@ use rquickjs::{Array, Error, FromJs, Function, IntoJs, Object, Result, Value};
 use crate::fault::misuse;
 use crate::host::{Arguments, Bare, Host, Question, Service, count, slot, whole};
 
-/// For `build`.
+/// The host for `build`, which may ask questions.
 pub struct Asking<'a, 'b> {
     pub ask: &'a mut Ask<'b>,
     pub names: &'a Names,
-    /// Why building has stopped. The game is thrown out of its function, and kept out if it catches.
+    /// Why building has stopped. The question throws to leave the game's function, and if the game
+    /// catches that, every later question throws too.
     pub halt: Option<Halt>,
 }
 

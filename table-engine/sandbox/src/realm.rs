@@ -19,7 +19,8 @@ use crate::heap::{HEAP_BYTES, Heap, HeapAllocator, Snapshot};
 use crate::host::{Bare, Host, SERVICES, Service};
 use crate::source_map::BUNDLE;
 
-/// With no `Date`, `performance` or `WeakRef`, which would let a game see time pass.
+/// The parts of JavaScript that a game gets. `Date`, `performance` and `WeakRef` are left out,
+/// since they would let it see time pass.
 type Intrinsics = (Eval, RegExp, Json, Proxy, MapSet, TypedArrays, Promise);
 
 const GLUE: [(&str, &str); 3] = [
@@ -66,7 +67,8 @@ pub struct Bytecode([Vec<u8>; 4]);
 
 pub struct Realm {
     entries: Vec<Persistent<Function<'static>>>,
-    /// The runtime would free a function that the game deletes, and a reset would bring it back.
+    /// Keeps the services alive. Otherwise a game that deleted one would free its Rust closure, and
+    /// a reset would bring back a pointer to it.
     _services: Vec<Persistent<Function<'static>>>,
     context: Context,
     heap: Rc<Heap>,
@@ -134,7 +136,8 @@ impl Realm {
                     let defined: Value = glue(definition)?.call((tools.clone(), game.clone()))?;
                     glue(entries)?.call((tools, game, defined))?
                 };
-                // QuickJS makes a stack trace for a throw unless it has one, and questions throw often.
+                // QuickJS builds a stack trace for a throw unless it already has one. Questions
+                // throw often, so one throw before the snapshot saves that work.
                 let _ = entries[Entry::Throw as usize].call::<_, ()>(());
                 ctx.catch();
                 ctx.run_gc();
@@ -153,7 +156,7 @@ impl Realm {
         unsafe { self.heap.restore(snapshot) };
     }
 
-    /// After a fault, drop the realm: its heap may be full.
+    /// Runs `work` in the realm. After a fault, drop the realm, since its heap may be full.
     pub fn enter<T>(
         &self,
         source_map: &str,
@@ -169,8 +172,9 @@ impl Realm {
             let entries = Entries { ctx, functions };
             HAS_PANICKED.set(false);
             let mut outcome = work(&entries);
-            // The game has caught it. rquickjs keeps a panic outside the heap, and resumes it at
-            // the next exception, which must not be another table's.
+            // A service has panicked, and the game may have caught that. rquickjs keeps the panic
+            // outside the heap and resumes it at the next exception. So one is thrown now, before
+            // it can be another table's.
             if HAS_PANICKED.get() && !functions.is_empty() {
                 outcome = entries.call::<()>(Entry::Throw, ()).and(outcome);
             }

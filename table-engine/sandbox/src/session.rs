@@ -12,7 +12,8 @@ use crate::realm::{Entries, Entry, Realm};
 use crate::values::{Id, State, View};
 
 thread_local! {
-    /// The one that was used last is last. A call takes its own out, so a fault drops it.
+    /// This thread's runtimes, with the most recently used at the end. A call takes its runtime
+    /// out, so that a fault drops it.
     static RUNTIMES: RefCell<Vec<Runtime>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -25,12 +26,12 @@ struct Runtime {
 /// What JavaScript holds from earlier calls.
 #[derive(Default)]
 struct Held {
-    /// Whose calls have run since the last reset.
+    /// The table whose calls have run since the last reset.
     table: Option<Id>,
-    /// One of them has changed a state.
+    /// One of those calls has changed a state.
     has_changed: bool,
     state: Option<Id>,
-    /// The state is just as its JSON gives it. After a move, parts of it may be shared.
+    /// The state is exactly as its JSON gives it. After a move, two of its parts may be the same object.
     is_pristine: bool,
     /// The viewer of the state whose view is held.
     viewer: Option<Option<Slot>>,
@@ -75,8 +76,8 @@ pub fn run<T>(
         Purpose::Read(state) => (state.0.table, false),
         Purpose::Change(state) => (state.0.table, !state.0.is_imagined),
     };
-    // A move must not see what its own table's last one left either, or a game would play
-    // differently on a quiet server than on a busy one.
+    // The heap is reset for another table, and also between two moves of one table. Otherwise a
+    // game could play differently on a quiet server than on a busy one.
     if held.table.is_some_and(|it| it != table) || is_real_change && held.has_changed {
         realm.reset();
         held = Held::default();

@@ -51,7 +51,8 @@ impl SourceMap {
     }
 }
 
-/// Each digit has five bits, lowest first, and a sixth if more follow. The lowest bit is the sign.
+/// Decodes base64 VLQ. Each digit has five bits of a number, lowest first, and a sixth that is set
+/// if more follow. A number's lowest bit is its sign.
 fn numbers(segment: &str) -> Option<Vec<i64>> {
     let (mut numbers, mut bits, mut shift) = (Vec::new(), 0_i64, 0);
     for letter in segment.bytes() {

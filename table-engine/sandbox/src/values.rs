@@ -9,7 +9,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::Module;
 
-/// Names a value or a table among all of this process. It is never used again.
+/// Names a state, a table or a module within this process. No id is used twice.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Id(u64);
 
@@ -65,14 +65,14 @@ pub struct View {
     pub(crate) module: Module,
     pub(crate) state: State,
     pub(crate) viewer: Option<Slot>,
-    /// All of it as JSON, once `seal` has amended it.
+    /// The whole view as JSON, once `seal` has amended it.
     pub(crate) sealed: Option<String>,
     pub(crate) written: OnceLock<Written>,
 }
 
 pub struct Written {
     pub sent: Box<RawValue>,
-    /// The properties whose names begin with `_`.
+    /// The properties whose names begin with `_`, which are not sent to players.
     pub kept: String,
 }
 
@@ -95,7 +95,8 @@ impl PartialEq for View {
     }
 }
 
-/// Whatever the order of their properties, which `sample` seldom keeps.
+/// Compares two JSON texts whatever the order of their properties, which `sample` seldom keeps. The
+/// sum of their bytes is a quick first test.
 fn is_same(one: &str, other: &str) -> bool {
     let sum = |json: &str| json.bytes().map(u64::from).sum::<u64>();
     let read = |json| serde_json::from_str::<Value>(json).ok();

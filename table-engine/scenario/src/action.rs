@@ -18,13 +18,13 @@ pub enum Action<A> {
     Parallel(Vec<Self>),
     /// Parts of which none is done yet.
     Race(Vec<Self>),
-    /// So many more times, or for ever.
+    /// Runs its body this many more times, or with `None` for ever.
     Repeat(Option<u32>, Box<Self>),
-    /// So long, from when it begins.
+    /// Waits for this long, from when it begins.
     Wait(Millis),
     /// A `Wait` that has begun.
     Until(Millis),
-    /// Until a cue matches.
+    /// Waits until a cue matches.
     WaitFor(Pattern),
     /// Becomes the action of the first rule that a cue matches.
     Choose(RuleList<Self>),

@@ -1,4 +1,4 @@
-//! What a driver drives, and how it comes to.
+//! What a driver drives, and how it takes over from another.
 
 use serde::{Deserialize, Serialize};
 

@@ -12,7 +12,8 @@ use crate::{Act, Action, Context, Id, Key, Millis};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenarios<A>(u64, pub(crate) Vec<Running<A>>);
 
-/// Its id, whose cues it hears, what it drives, and what is left of it. A tuple is saved compactly.
+/// A running scenario: its id, whose cues it hears, what it drives, and what is left of it. It is a
+/// tuple so that it is saved compactly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Running<A>(pub Id, pub Context, pub Option<Key>, pub Action<A>);
 

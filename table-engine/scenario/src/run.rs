@@ -30,7 +30,8 @@ impl<A: Act, W: World<A>> Run<'_, '_, A, W> {
             *steps = steps.checked_sub(1).ok_or(Overrun::Steps)?;
             match self.step(action, cue.take(), room)? {
                 Flow::Done => return Ok(true),
-                // An action that stays due would keep its host spinning: it runs out of steps here.
+                // An action that is still due runs again, until it runs out of steps. Returning
+                // would keep the host's timer spinning.
                 Flow::Pending if self.is_overdue(action) => {}
                 Flow::Pending => return Ok(false),
                 Flow::Replace(next) => {

@@ -20,7 +20,7 @@ pub struct Session<'a, A, W> {
     pub(crate) now: Millis,
     /// Work waits here, so that no action is changed from outside while it runs.
     pub(crate) queue: VecDeque<Work<A>>,
-    /// Drivers whose wrappers have been removed.
+    /// The drivers to stop, because the `Await` that started each has been removed.
     pub(crate) abandoned: Vec<Id>,
     /// Steps left in this wake-up. A driver draws on the budget of the scenario that started it.
     pub(crate) budgets: SmallVec<[u32; 8]>,
@@ -28,7 +28,7 @@ pub struct Session<'a, A, W> {
 }
 
 pub(crate) enum Work<A> {
-    /// With the index of its budget.
+    /// A driver that is to start, with the index of the budget that it draws on.
     Admit(Running<A>, Claim, usize),
     Resume(Id),
 }

@@ -13,7 +13,7 @@ pub(crate) struct Watcher<A> {
     /// The activity that it drives while it runs.
     pub name: Text,
     kind: CueKind,
-    /// Split once, since every cue is held against them.
+    /// The first pattern's words. They are split once, since every cue is compared with them.
     words: Vec<String>,
     pub rest: Action<A>,
 }
@@ -35,7 +35,8 @@ impl<A> Watchers<A> {
         });
     }
 
-    /// False if no cue that begins like this starts a watcher: a host need not find the rest of it.
+    /// Whether a cue that begins like this could start a watcher. If not, the host need not work
+    /// out the rest of the cue.
     #[doc(hidden)]
     pub fn may_start(&self, beginning: &Cue) -> bool {
         self.0.iter().any(|watcher| watcher.agrees_with(beginning))

@@ -158,7 +158,7 @@ impl Backgammon {
         Board::new(self.checkers[self.turn], self.checkers[1 - self.turn])
     }
 
-    /// What keeps `slot` from doubling on its turn.
+    /// Why `slot` may not double on its turn, if it may not.
     fn bar_to_doubling(&self, slot: Slot) -> Option<Reason> {
         let (rule, message) = if self.crawford {
             ("crawford_game", "nobody may double in the Crawford game")

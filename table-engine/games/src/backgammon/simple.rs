@@ -38,7 +38,7 @@ pub fn lead(own: &Side, rival: &Side) -> f32 {
         - bits(blots).map(risk).sum::<f32>()
 }
 
-/// Points count for more in a row.
+/// What these points are worth together. Points in a row count for more.
 fn structure(points: u32) -> f32 {
     let wall = points & 0x7fc;
     let rows = (wall & wall >> 1).count_ones() + (wall & wall >> 1 & wall >> 2).count_ones();
@@ -50,7 +50,7 @@ fn barred(points: u32) -> f32 {
     3.0 + 0.6 * (points & 0x7e).count_ones().pow(2) as f32
 }
 
-/// From -1, a sure loss for the slot on turn, to 1.
+/// The prospects of the slot on turn, from -1 for a sure loss to 1 for a sure win.
 fn prospects(game: &Backgammon) -> f32 {
     let (mover, other) = (&game.checkers[game.turn], &game.checkers[1 - game.turn]);
     let length = (pips(mover) + pips(other)) as f32;

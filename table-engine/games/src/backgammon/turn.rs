@@ -95,7 +95,7 @@ impl Turn {
     }
 
     /// The points from which each die may be played. Only the first of two different dice needs a
-    /// look ahead: one move of a double never spoils another.
+    /// look ahead, since one move of a double never makes another impossible.
     fn allowed(&self) -> [u32; 2] {
         let possible = self.possible();
         if self.uses != [1, 1] {

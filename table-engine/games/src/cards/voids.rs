@@ -56,7 +56,8 @@ impl Voids {
         hands
     }
 
-    /// Hall's condition: each set of suits fits into the hands that may hold any of them.
+    /// Whether the cards that are `left` can still be dealt. By Hall's theorem they can if each set
+    /// of suits fits into the hands that may hold any of them.
     fn can_be_dealt(self, left: [usize; 4], room: [usize; 4]) -> bool {
         let fits = |suits: u8| {
             let cards = (0..4).filter(|suit| suits >> suit & 1 == 1);

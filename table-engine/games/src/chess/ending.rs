@@ -33,7 +33,8 @@ impl Ending {
         Self { cause, winner }
     }
 
-    /// For a position that follows those with the keys `seen`. A mate outranks every draw.
+    /// How the game ends in this position, if it does. `seen` has the keys of the earlier
+    /// positions. A mate outranks every draw.
     pub fn of(board: &Board, seen: &[u64]) -> Option<Self> {
         let has_move = board.generate_moves(|_| true);
         if !has_move && !board.checkers().is_empty() {
@@ -68,7 +69,8 @@ pub fn has_mating_material(board: &Board, color: Color) -> bool {
         // A lone knight needs a rival piece to hem its king in, and a queen there would take it.
         return own.len() > 1 || !(board.colors(!color) - kings - queens).is_empty();
     }
-    // Bishops on one colour need a rival piece that blocks the other, and cannot parry the check.
+    // Bishops on squares of one colour can mate only if a rival pawn, knight or opposite bishop
+    // blocks the king's escape.
     let shades = [BitBoard::DARK_SQUARES, BitBoard::LIGHT_SQUARES];
     let share_a_shade = shades.iter().any(|&shade| bishops.is_subset(shade));
     let has_blocker = !share_a_shade || !(pawns | knights).is_empty();

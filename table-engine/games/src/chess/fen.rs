@@ -43,7 +43,7 @@ pub fn after(board: &Board, legal: Move) -> Board {
     board
 }
 
-/// Stands for a position in the count of repetitions. Keys are stored, so they cannot be the
+/// A hash of a position, by which repetitions are counted. Keys are stored, so they cannot be the
 /// library's own hashes, which may change with its version.
 pub fn key(board: &Board) -> u64 {
     let rights = Color::ALL.map(|color| board.castle_rights(color));

@@ -12,7 +12,8 @@ pub fn rate_attack(game: &Dice, from: usize, to: usize) -> f32 {
     (attack - defense + full - 0.5) / (attack + defense).sqrt()
 }
 
-/// From 0 to 1. Dice count, and so does the income that a connected realm brings.
+/// The slot's share of all the players' strength, from 0 to 1. Dice count, and so does the income
+/// from connected territories.
 pub fn share_of_strength(game: &Dice, slot: Slot) -> f32 {
     let strength = |slot: Slot| {
         let player = Player::of(game, slot);

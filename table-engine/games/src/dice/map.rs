@@ -43,7 +43,7 @@ pub struct Territory {
     pub neighbors: Vec<usize>,
 }
 
-/// Cheap to clone and to compare. It serialises as its drawing.
+/// A game's map. It is cheap to clone and to compare, and it serialises as its drawing.
 #[derive(Clone, Debug)]
 pub struct Map(Arc<Island>);
 
@@ -158,7 +158,8 @@ fn grow(seed: u32) -> Vec<Spot> {
     land
 }
 
-/// Every spot depends on its place on the lattice alone, so neighbours agree on their border.
+/// A cell's border. Each point of it depends only on its place on the lattice, so neighbours agree
+/// on the border that they share.
 fn outline(seed: u32, [x, y]: Spot) -> Vec<Spot> {
     let lattice = CORNERS.map(|[dx, dy]| [x + dx, y + dy]);
     let corner = |[x, y]: Spot| {

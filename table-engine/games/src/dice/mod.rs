@@ -16,11 +16,11 @@ pub use view::View;
 use crate::{bits, is_default};
 
 const MAX_SLOTS: usize = 8;
-/// On one territory.
+/// The most dice that one territory can hold.
 const MAX_DICE: u8 = 8;
 const MAX_STOCK: u8 = 32;
-/// The dice that make up for moving later: for two to eight players, from the one who begins.
-/// docs/bots-strength.md has the shares of wins that they give.
+/// The extra dice that make up for moving later. There is a row for each number of players from two
+/// to eight, in the order of play. docs/bots-strength.md has the shares of wins that they give.
 const HANDICAPS: [&[u8]; MAX_SLOTS - 1] = [
     &[0, 7],
     &[0, 3, 4],
@@ -92,10 +92,10 @@ pub struct Dice {
     /// By slot: a bit for each territory held.
     #[doc(hidden)]
     pub lands: SmallVec<[u32; MAX_SLOTS]>,
-    /// By territory.
+    /// The dice on each territory.
     #[doc(hidden)]
     pub dice: [u8; TERRITORIES],
-    /// By slot.
+    /// By slot: the dice that wait for room.
     #[serde(default, skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub stocks: [u8; MAX_SLOTS],
@@ -176,7 +176,7 @@ impl Game for Dice {
     const NAME: &str = "dice";
     const SLOTS: RangeInclusive<usize> = 2..=MAX_SLOTS;
     const EQUAL_SLOTS: bool = true;
-    /// A game of one round takes one move.
+    /// A game of one round can end after one move, which should not raise a rating.
     const RATED_AFTER: Option<u32> = Some(10);
     const STAGES: &[AnyStage<Self>] = &[stage(Attacking)];
     const SEARCH: Search = Search {
@@ -220,7 +220,8 @@ impl Game for Dice {
         View(self.clone())
     }
 
-    /// Territories; and below zero, the order of elimination.
+    /// A survivor scores its territories. An eliminated slot scores below zero, and lower the
+    /// sooner it went out.
     fn score(&self, slot: Slot) -> i64 {
         match self.out.iter().position(|&out| usize::from(out) == slot) {
             Some(order) => order as i64 - self.out.len() as i64,

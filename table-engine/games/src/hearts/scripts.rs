@@ -73,8 +73,8 @@ fn turn(view: &View, _: Slot) -> Option<&'static str> {
     }
 }
 
-/// The worst that the trick holds; then whether this slot took it needlessly, or it went to the
-/// one who passed to this slot.
+/// The words for a trick with points: first `queen` or `hearts`. Then `needless` if this slot took
+/// it and could have ducked, or `giver` if the queen went to the player who passed to this slot.
 fn trick(view: &View, slot: Slot) -> Option<&'static str> {
     let trick = view
         .last_trick

@@ -17,7 +17,7 @@ pub fn script() -> Script {
             "A hand begins with a pass. Choose three cards to give to the player on your left.",
         ]),
         hint("Pass your most dangerous cards: the queen of spades, and the ace and king of hearts."),
-        // Hints, since a lesson would tell everybody what was passed.
+        // These are hints, which only the player sees. A lesson would tell everybody what was passed.
         choose([
             (event("cards_passed mine queen"), hint("Good. The queen is now somebody else's worry.")),
             (event("cards_passed mine"), hint("You kept the queen. Play her when a rival is sure to take the trick.")),
@@ -49,7 +49,8 @@ pub fn script() -> Script {
         ]),
         never(),
     ]);
-    // The AI's moves are no commands, so one who has left or resigned is not praised.
+    // The praise waits for a command. The AI's moves are not commands, so a player who has left or
+    // resigned gets none.
     let last_trick = choose([
         (command("play"), at_first("hand_scored", sequence([
             award("tutorial_finished"),

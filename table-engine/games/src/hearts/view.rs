@@ -50,7 +50,7 @@ pub struct View {
     /// From the hands that have been scored.
     pub scores: [u32; 4],
     pub target_score: u32,
-    // What an attentive player remembers. Clients have it from the options and the events.
+    // These are for the bots, and are not sent. Clients can work them out from the options and the events.
     #[serde(skip)]
     pub played: Cards,
     #[serde(skip)]
@@ -105,7 +105,8 @@ impl View {
         self.restriction().map_or(self.hand.0, |(cards, _)| cards)
     }
 
-    /// The first rule that the hand can obey, with the cards that do.
+    /// The rule that narrows the choice now, with the cards that obey it. A rule that no card in
+    /// the hand can obey is waived.
     fn restriction(&self) -> Option<(Cards, Rule)> {
         let obeying = |allowed: Cards, rule| {
             let cards = self.hand.0 & allowed;

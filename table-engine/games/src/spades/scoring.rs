@@ -28,7 +28,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// For two partners, each with their bid and their tricks, who had `old_bags` before the hand.
+    /// Scores a hand. `partners` has each one's bid and tricks, and `old_bags` is the team's count
+    /// before the hand.
     pub fn of(partners: [(u8, u8); 2], old_bags: u8) -> Self {
         let mut tally = Self::default();
         for (bid, tricks) in partners {

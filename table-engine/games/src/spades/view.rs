@@ -28,7 +28,7 @@ pub struct View {
     /// Since the team's last penalty.
     pub bags: [u8; 2],
     pub target_score: u32,
-    // What an attentive player remembers. Clients have it from the options and the events.
+    // These are for the bots, and are not sent. Clients can work them out from the options and the events.
     #[serde(skip)]
     pub(super) played: [Cards; 4],
     #[serde(skip)]

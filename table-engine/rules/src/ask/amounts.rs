@@ -20,8 +20,9 @@ pub struct Amounts {
 }
 
 impl Ask<'_> {
-    /// An amount of each option, up to the number that comes with it, all adding up to `total`.
-    /// Gives those above 0, in the order of `options`. No option's key may hold a comma.
+    /// Asks for an amount of each option, up to the number that comes with it. The amounts must add
+    /// up to `total`. Returns those above 0, in the order of `options`. No option's key may hold a
+    /// comma.
     pub fn amounts<T: Display>(
         &mut self,
         name: &'static str,

@@ -1,4 +1,5 @@
-//! The command builder: one function of questions serves to prompt, validate, list and choose.
+//! A stage states its moves as questions. That one function serves to prompt a player, to validate
+//! a move, to list the moves and to choose one for a bot.
 
 mod amounts;
 mod labels;
@@ -42,9 +43,11 @@ pub struct Question {
 /// Puts a stage's questions to whoever is making the move. An option's key is its `Display`.
 pub struct Ask<'a> {
     slot: Slot,
-    /// The answers yet to be taken, if they come as keys. `path` then collects them.
+    /// The answers that are yet to be read, if a client gave them as keys. Each is added to `path`
+    /// as it is read.
     pub(crate) keys: Option<&'a [&'a str]>,
-    /// The answers otherwise. Past its end it grows by random ones, or by the first on offer.
+    /// The answers as indexes. Without `keys`, a question past its end adds one: a random one if
+    /// there is an `rng`, and otherwise the first on offer.
     path: &'a mut Path,
     rng: Option<&'a mut Rng>,
     /// How far along `path` the answers have been taken.
@@ -208,7 +211,8 @@ impl<'a> Ask<'a> {
         })
     }
 
-    /// Indexes rise along the path, so that each set is met once.
+    /// Chooses `count` options. Their indexes rise along the path, so that listing meets each set
+    /// only once.
     fn follow_several(&mut self, offered: usize, count: usize) -> Asked<Options<usize>> {
         let spare = offered.checked_sub(count).ok_or(Halt::UNANSWERED)?;
         if let Some(rng) = &mut self.rng

@@ -8,7 +8,7 @@ use unicode_security::skeleton;
 use super::{Ask, Question};
 use crate::{Asked, Halt, MOVE_LIMITS, Reason};
 
-/// So many characters fit in a key, whatever their script.
+/// A text of this many characters fits in a key, whatever its script.
 const LONGEST: usize = MOVE_LIMITS.1 / 4 - 6;
 
 impl Ask<'_> {
@@ -46,7 +46,8 @@ impl Ask<'_> {
             self.depth += 1;
             return Ok(self.spell(text));
         }
-        // The path counts all samples, so that a build need not check each of a long list.
+        // The path's index counts the samples that fail too, so that building a move need not check
+        // a whole long list.
         let samples: Vec<S> = samples.into_iter().collect();
         let mut passes = |index: usize| Some((index, accept(samples[index].as_ref()).ok()?));
         let last = match self.path.get(depth) {
@@ -67,7 +68,8 @@ impl Ask<'_> {
 fn clean(typed: &str, length: &RangeInclusive<usize>) -> Result<String, Reason> {
     let words: Vec<&str> = typed.split_whitespace().collect();
     let text: String = words.join(" ").nfc().collect();
-    // Some controls turn around the text that follows them on a page.
+    // The bidirectional controls are refused too, since they can reverse the text that follows them
+    // on a page.
     let is_control =
         |c: &char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     if let Some(control) = text.chars().find(is_control) {

@@ -30,8 +30,9 @@ pub enum Level {
     Strong,
 }
 
-/// Takes a seed and the share of the search's budget to spend, from 0 to 1. Gives a move's keys,
-/// or none to let a chance to react lapse. The same arguments give the same move.
+/// A bot's decision, ready to run. It takes a seed, and the share of the search's budget to spend,
+/// from 0 to 1. It returns a move's keys, or none to let a chance to react lapse. The same
+/// arguments give the same move.
 #[doc(hidden)]
 pub type Job = Box<dyn FnOnce(u64, f32) -> Vec<String> + Send>;
 

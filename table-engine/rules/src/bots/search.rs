@@ -11,7 +11,7 @@ use crate::{Automaton, Awaits, Context, Rng, Slot, Slots};
 
 /// How many moves an imagined player rates before it turns to sampling them.
 const BREADTH: usize = 48;
-/// With fewer samples than this in a round, the ratings know better than the search.
+/// With fewer samples than this, the search gives up and the ratings decide.
 const MIN_SAMPLES: u32 = 4;
 
 /// How the strong bot spends its time on a game.
@@ -27,7 +27,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// To change a part of: `Search { budget: 10_000, ..Search::DEFAULT }`.
+    /// The usual settings. Change some with `Search { budget: 10_000, ..Search::DEFAULT }`.
     pub const DEFAULT: Self = Self {
         budget: 50_000,
         candidates: 16,

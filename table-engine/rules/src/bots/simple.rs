@@ -10,7 +10,7 @@ use crate::{Ask, Asked, Rng, Slot};
 
 /// A move, or `None` to make no move where none is needed.
 pub type Choice = Option<Path>;
-/// Best first.
+/// The best choices, best first.
 pub type Choices = SmallVec<[Choice; 1]>;
 
 pub(crate) struct Weigher<'a> {
@@ -49,7 +49,7 @@ pub struct Weighing<'a> {
     rng: &'a mut Rng,
     work: &'a mut u64,
     slot: Slot,
-    /// Set if no move is needed. Making none is rated 0, and this breaks a tie.
+    /// Set if the slot may make no move. That choice is rated 0, and this random number breaks its ties.
     lot_of_ignoring: Option<u32>,
     breadth: usize,
     keep: usize,
@@ -68,7 +68,7 @@ impl Weighing<'_> {
         mut rate: impl FnMut(&M) -> f32,
     ) -> Choices {
         let (breadth, keep) = (self.breadth, self.keep);
-        // A merit is a rating, and a lot that breaks ties.
+        // A move's merit is its rating, and then a random number that breaks ties.
         let mut best = SmallVec::<[((f32, u32), Option<M>, Choice); 2]>::new();
         if let Some(lot) = self.lot_of_ignoring {
             best.push(((0.0, lot), None, None));

@@ -7,7 +7,8 @@ use crate::arena::{Arena, Balance};
 use crate::logic::{Logic, RulesOf};
 use crate::{Awaits, Level, Rng, Rules, Slot};
 
-/// So many fair draws between two slots agree once in eight million times.
+/// How many games must begin with the same slot for the check to fail. A fair draw between two
+/// slots does that once in eight million times.
 const DRAWS: u64 = 24;
 
 impl<L: Logic> KitOf<L> {
@@ -33,7 +34,8 @@ impl<L: Logic> KitOf<L> {
         arena.balance()
     }
 
-    /// The server trusts `EQUAL_SLOTS`, and lets players choose their slots at rated tables.
+    /// Checks that a game with `EQUAL_SLOTS` does not always begin with the same slot. The server
+    /// trusts that flag, and lets players choose their slots at rated tables.
     pub(super) fn check_opener(&self) -> Result<(), Failure> {
         let rules = RulesOf::new(self.logic.clone());
         let slots = *rules.slots().end();

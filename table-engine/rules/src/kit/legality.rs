@@ -1,5 +1,5 @@
-//! Listing, prompting and validating are three walks of one function. They part ways when two
-//! options share a key, a verb is undeclared, or the function is not pure.
+//! Checks that listing, prompting and validating agree. All three run the stage's `build`, so they
+//! differ only if two options share a key, a verb is undeclared, or `build` is not pure.
 
 use std::collections::BTreeSet;
 
@@ -24,7 +24,8 @@ pub(super) struct Walk {
     has_text: bool,
 }
 
-/// Fails at a dead end. Having no move at all is one, unless the slot need not move.
+/// Lists the first moves, and fails at a dead end. Having no move at all is one, unless the slot
+/// need not move.
 pub(super) fn walk<L: Logic>(game: &Automaton<L>, moves: &Moves<L>) -> Result<Walk, Failure> {
     let (mut path, mut list, mut has_text) = (Path::default(), MoveList::default(), false);
     let is_optional = moves.of.side || matches!(game.awaits(), Some(Awaits::Reaction(_)));

@@ -23,7 +23,7 @@ use supervisor::supervise;
 
 pub use crate::arena::{Balance, Estimate};
 
-/// Checking one step runs the game's code thousands of times, in a debug build.
+/// This is long, since checking one step runs the game's code thousands of times in a debug build.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(15);
 /// How many decisions with very many moves get every check in each game. Later ones get fewer.
 const LARGE_DECISIONS: usize = 1;
@@ -241,7 +241,7 @@ impl<L: Logic> KitOf<L> {
                     format!("{message}\nwith seed {seed} and {slots} slots, after:\n{end}");
                 let failure = Failure { check, message };
                 if check == Check::Memory {
-                    // Past the test harness's capture, which would be lost.
+                    // This bypasses the test harness's capture of output, which the exit would lose.
                     let _ = writeln!(stderr(), "{} fails the check {failure}", self.name());
                     std::process::exit(1);
                 }

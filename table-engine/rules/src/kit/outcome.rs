@@ -14,7 +14,7 @@ pub(super) struct Outcome<L: Logic> {
 }
 
 impl<L: Logic> Outcome<L> {
-    /// `None` if the move is refused.
+    /// Takes the step with `luck` as the seed of its chance. `None` if the move is refused.
     pub fn of(game: &Automaton<L>, action: &Step, luck: u64) -> Option<Self> {
         let (mut game, mut events) = (game.clone(), Vec::new());
         let rng = &mut Rng::seed_from_u64(luck);

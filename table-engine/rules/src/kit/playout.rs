@@ -14,9 +14,10 @@ use crate::logic::Logic;
 use crate::undo::Step;
 use crate::{Automaton, Awaits, Level, MAX_STEP_BYTES, Match, Rng, Slot, saved};
 
-/// How many moves of a large decision the simple bot rates, once the kit hurries.
+/// The kit *hurries* once a game has had its share of decisions with very many moves. The simple
+/// bot then rates only this many moves of each.
 const HURRIED_BREADTH: usize = 8;
-/// It then compares prompts and validation at one such decision in this many.
+/// When the kit hurries, it compares prompts and validation at one large decision in this many.
 const HURRIED_CHECKS: u32 = 8;
 
 pub(super) struct Playout {
@@ -38,7 +39,7 @@ impl Playout {
         let level = [Level::Simple, Level::Random][seed.count_ones() as usize % 2];
         let (luck, other_luck) = (rng.random(), rng.random());
         let mut playout = Self { level, rng, large };
-        // These checks have chance of their own, so that they do not steer the game.
+        // These checks have their own random numbers, so that they do not change the course of the game.
         let probes = &mut Rng::seed_from_u64(other_luck);
         let setups = setups::check(kit, slots, probes)?;
         let start = |luck| Outcome::start(kit, slots, &setups, luck);
@@ -132,7 +133,7 @@ impl Playout {
             for answer in order {
                 now = Outcome::of(&now.game, &Some(answer.clone()), luck)?;
             }
-            // The first event only records the last move to arrive.
+            // The first event is left out, since it only records which move arrived last.
             Some((now.saved(), now.events.split_off(1)))
         };
         let same = ending(&mut answers.iter()) == ending(&mut answers.iter().rev());
@@ -171,7 +172,7 @@ fn check_undo<L: Logic>(
     })
 }
 
-/// Partners may differ by an odd chip.
+/// Checks that partners are paid alike, give or take an odd chip.
 fn check_partners<L: Logic>(game: &Automaton<L>) -> Result<(), Failure> {
     let paid = game.payouts(&game.places(&[]), transcript::STAKE);
     let is_alike = (0..game.slots).all(|slot| {

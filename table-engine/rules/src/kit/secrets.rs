@@ -1,5 +1,6 @@
-//! Vary what is hidden, and compare the bytes. The view is the measure of what a viewer may know:
-//! where it is the same, all else that they receive must be.
+//! Looks for leaks by varying what is hidden and comparing what viewers get. The view defines what
+//! a viewer may know: if two games give them the same view, all else that they receive must be the
+//! same too.
 
 use rand::RngExt;
 
@@ -72,7 +73,8 @@ pub(super) fn check_step<L: Logic>(
     Ok(())
 }
 
-/// The server tries a few samples before it lets a move be undone, which may miss a rare secret.
+/// Checks that a move which can be undone reveals no secret. The server tries only a few samples
+/// before it allows an undo, so it may miss a rare one.
 fn check_undo<L: Logic>(
     kit: &KitOf<L>,
     before: &Automaton<L>,
@@ -103,7 +105,7 @@ fn check_undo<L: Logic>(
     Ok(())
 }
 
-/// Two outcomes that differ by chance alone, as two deals do.
+/// Looks for leaks between two outcomes that differ by chance alone, as two deals do.
 pub(super) fn check_luck<L: Logic>(one: &Outcome<L>, other: &Outcome<L>) -> Result<(), Failure> {
     if one.game.stage == other.game.stage && to_json(&one.game.game) == to_json(&other.game.game) {
         return Ok(());

@@ -12,7 +12,7 @@ use crate::logic::Logic;
 /// How many standard setups are drawn, since they may be random.
 const STANDARD_DRAWS: usize = 4;
 
-/// Gives a setup for each slot of one game.
+/// Checks the setups, and returns one for each slot to play a game with.
 pub(super) fn check<L: Logic>(
     kit: &KitOf<L>,
     slots: usize,
@@ -50,7 +50,8 @@ pub(super) fn check<L: Logic>(
         for viewer in secrets::viewers(&start.game).filter(|&viewer| viewer != Some(slot)) {
             secrets::compare(&start, &other, viewer)?;
         }
-        // A rival's own view may differ for an innocent reason: their shuffle follows this one.
+        // Only the spectators' view is compared. A rival's may differ harmlessly, since their
+        // shuffle draws its random numbers after this slot's.
         let [one, other] = [&start, &other].map(|game| to_json(&game.game.view(None)));
         ensure(kit.shows_setups || one == other, Check::Setups, || {
             format!(

@@ -17,7 +17,7 @@ const ORDERS: usize = 3;
 /// A game makes at most this many side moves during one wait.
 const MOST_A_WAIT: usize = 3;
 
-/// Gives a side move for the game to make next, now and then.
+/// Checks the side moves of this position. Now and then, it returns one for the game to make next.
 pub(super) fn check<L: Logic>(
     game: &Automaton<L>,
     awaited: &Step,
@@ -33,7 +33,7 @@ pub(super) fn check<L: Logic>(
         if is_checked {
             legality::check(game, &moves, &legality::walk(game, &moves)?, rng)?;
         }
-        // Two each, as when a player changes their mind.
+        // Each slot sends two, as a player does who changes their mind.
         let drawn = [(); 2].map(|()| moves.spell(&mut Path::default(), Some(rng)));
         racing.extend(drawn.into_iter().flatten().map(|k| Some((moves.slot, k))));
     }
@@ -55,7 +55,8 @@ pub(super) fn check<L: Logic>(
     Ok(next)
 }
 
-/// Those that have become illegal are refused, as at a table.
+/// Takes the steps in this order, and checks that nobody is left without a move. A step that has
+/// become illegal is refused, as at a table.
 fn race<L: Logic>(game: &Automaton<L>, steps: &[Step], rng: &mut Rng) -> Result<(), Failure> {
     let (mut now, mut made) = (game.clone(), Vec::new());
     for step in steps {

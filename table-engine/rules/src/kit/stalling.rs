@@ -14,7 +14,7 @@ use crate::{Automaton, Awaits, Context, Match, Rng, Slot};
 const SEARCH_EVERY: u32 = 8;
 /// How many moves are tried for one after which the slot moves again.
 const TRIES: usize = 8;
-/// A turn of this many moves is taken to have no end, though a counter keeps its states apart.
+/// A turn of this many moves counts as endless even if no state repeats, as when the state has a counter.
 const ENDLESS_TURN: u32 = 500;
 /// How many steps of the others may lie between two of the slot's moves.
 const MOST_BETWEEN: usize = 8;
@@ -42,14 +42,14 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
             });
         }
         let luck = &mut Rng::from_rng(rng);
-        // Where chance finds no way to go on, a move that has worked before may.
+        // If no random move keeps the turn going, the last two moves are tried again.
         let earlier = made.iter().rev().take(2).map(Some);
         let found = (std::iter::repeat_n(None, TRIES).chain(earlier))
             .find_map(|keys| move_again(&now, slot, keys, luck, rng));
         let Some((next, keys)) = found else {
             break;
         };
-        // A state that luck has brought back is not one that the slot can force.
+        // After a move that used chance, a repeated state is not one that the slot can force.
         if luck.get_word_pos() > 0 {
             seen.clear();
         }
@@ -59,7 +59,8 @@ pub(super) fn check<L: Logic>(game: &Automaton<L>, rng: &mut Rng) -> Result<(), 
     Ok(())
 }
 
-/// The given move or a random one, and the position at the slot's next, if no rival has had a choice in between.
+/// Makes the given move, or a random one, and plays on to the slot's next turn. `None` if a rival
+/// has a choice before then.
 fn move_again<L: Logic>(
     game: &Automaton<L>,
     slot: Slot,

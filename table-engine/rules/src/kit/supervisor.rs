@@ -9,7 +9,8 @@ use super::{Check, Failure};
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// How much the process may grow between two lines of the transcript.
 const MAX_GROWTH: usize = 256 << 20;
-/// Endless recursion uses up that growth first. An overflow would end the process without a report.
+/// The stack is larger than `MAX_GROWTH`, so that endless recursion is reported before it
+/// overflows. An overflow would end the process without a report.
 const STACK_BYTES: usize = 4 * MAX_GROWTH;
 
 /// Where a playout writes its transcript. Each line is also a sign of life.
@@ -22,7 +23,8 @@ impl Lines {
     }
 }
 
-/// Gives what the playout wrote in `lines`. A thread cannot be stopped, so one that overruns runs on.
+/// Runs `playout`, and appends its transcript to `lines`. A thread cannot be stopped, so one that
+/// overruns is left running.
 pub(super) fn supervise<T: Send + 'static>(
     patience: Duration,
     lines: &mut Vec<String>,

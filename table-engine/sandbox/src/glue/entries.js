@@ -25,7 +25,7 @@ export default function enter({ misuse, random, ask, cx }, game, { readOptions, 
     return value;
   }
 
-  /** The kit compares views as text, and must not take the order of a sample's properties for a leak. */
+  /** Orders a sample's properties as in `model`, or the kit would take another order for a leak. */
   function inOrderOf(model, value) {
     const isPlain = (it) => Array.isArray(it) || it?.constructor === Object;
     if (!isPlain(model) || !isPlain(value)) return value;
@@ -49,7 +49,7 @@ export default function enter({ misuse, random, ask, cx }, game, { readOptions, 
   const whole = (score) => (Number.isSafeInteger(score) ? score : misuse("`score` must give a whole number"));
   const optionsFrom = (json, slots) => readOptions(JSON.parse(json), slots);
 
-  /** Those that are called less often, by name. */
+  /** The entries that Rust calls less often, and so finds by name. */
   const others = {
     describe,
     checkOptions(json, slots) {

@@ -1,4 +1,4 @@
-// What a game's code finds around it. This runs before the game's module, and gives the other glue its tools.
+// Sets up the globals that a game's code sees. It runs before the game's module, and returns the other glue's tools.
 
 /** @param {Record<string, Function>} services Those of `host.rs`. */
 export default function prepare(services) {
@@ -17,7 +17,7 @@ export default function prepare(services) {
   globalThis.Date = function () {
     noClock();
   };
-  // Some read it as they load, as lodash does, and are content with a clock that stands still.
+  // Some packages, such as lodash, read the clock as they load, and are content with one that stands still.
   let isLoading = true;
   Date.now = () => (isLoading ? 0 : noClock());
   Math.random = services.fraction;

@@ -12,7 +12,7 @@ use crate::backgammon::board::{Board, OFF};
 pub struct Chances(pub [f32; 5]);
 
 impl Chances {
-    /// The other side's.
+    /// The same chances as the other side sees them.
     pub fn reversed(self) -> Self {
         let [win, gammon, backgammon, gammoned, backgammoned] = self.0;
         Self([1.0 - win, gammoned, backgammoned, gammon, backgammon])
@@ -25,7 +25,8 @@ impl Chances {
     }
 }
 
-/// Each gives the [`Chances`] of the side that is about to roll.
+/// The networks for positions with contact and for races. Each gives the [`Chances`] of the side
+/// that is about to roll.
 #[derive(Clone, Copy)]
 pub struct Networks<'a> {
     pub contact: &'a Network<5>,

@@ -18,8 +18,8 @@ pub const CONTACT_INPUTS: u16 = RACE_INPUTS + 2 * CONTACT_COUNTS as u16;
 const HOME: u32 = 0x7e;
 const BOARD: u32 = (1 << BAR) - 2;
 
-/// By the blocks on the twelve points ahead of a checker, the nearest in the highest bit: how many
-/// rolls in 36 take it five or more pips on.
+/// How many rolls in 36 take a checker five or more pips on. The index is a mask of the blocked
+/// points among the twelve ahead of it, with the nearest in the highest bit.
 static ESCAPES: [u8; 1 << 12] = {
     let mut escapes = [0; 1 << 12];
     let mut index = 0;

@@ -6,11 +6,12 @@ use crate::backgammon::MAX_TARGET;
 
 const SIZE: usize = MAX_TARGET as usize + 1;
 
-/// From -1, a lost match, to 1, by the points that each side wants as a game begins.
+/// What a score is worth as a game begins, from -1 for a lost match to 1 for a won one. The indexes
+/// are the points that each side still needs.
 pub struct MatchEquities {
     /// Where a side wants one point, the game is the Crawford game.
     up_to_crawford: [[f32; SIZE]; SIZE],
-    /// For the trailer, whose rival wants one point.
+    /// The trailer's equity after the Crawford game, when its rival needs one point.
     after_crawford: [f32; SIZE],
 }
 

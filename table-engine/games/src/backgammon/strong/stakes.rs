@@ -1,14 +1,15 @@
 //! From chances to equity: what gammons, the cube and the match score make a position worth.
 //!
-//! The cube follows Janowski's model. Were chances to change smoothly, a player would double just
-//! at the rival's take point, and equity would be straight lines between such points: a live cube.
-//! Real chances jump, so the truth lies between that and a cube that nobody can turn.
+//! The cube follows Janowski's model. If chances changed smoothly, a player would double exactly at
+//! the rival's take point, and equity would run in straight lines between such points. That is a
+//! *live* cube. Real chances jump, so the true equity lies between that of a live cube and that of
+//! a *dead* one, which nobody can turn.
 
 use super::chances::Chances;
 use super::match_equity::MatchEquities;
 use crate::backgammon::Backgammon;
 
-/// How far the truth lies towards a live cube.
+/// The weight of the live cube's equity against the dead cube's.
 const EFFICIENCY: f32 = 2.0 / 3.0;
 /// The same for a player who has nothing to lose by doubling, and so need not wait for the moment.
 const FREE_EFFICIENCY: f32 = 0.95;
@@ -122,7 +123,8 @@ impl<'a> Stakes<'a> {
         ((0.0, -mean(self.reversed(), rival)), (1.0, mean(self, own)))
     }
 
-    /// Where the rival would pass a live cube; a sure win, for a side that will not double.
+    /// The point at which the rival would pass a live cube. For a side that will not double, it is
+    /// a sure win.
     fn cash_point(self, margins: Margins) -> Point {
         if !self.would_double() {
             return self.ends(margins).1;

@@ -53,11 +53,11 @@ impl Student {
 
 /// One turn of a game.
 struct Played {
-    /// Before the roll.
+    /// The board before the roll.
     board: Board,
     /// The roller's chances after the best play.
     best: Chances,
-    /// Another play was made, so the rest of the game says nothing of this position.
+    /// A random play was made in place of the best, so the rest of the game says nothing of this position.
     explored: bool,
 }
 

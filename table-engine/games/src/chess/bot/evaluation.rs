@@ -17,7 +17,7 @@ pub fn phase(board: &Board) -> i32 {
     (minors + 2 * count(Piece::Rook) + 4 * count(Piece::Queen)).min(OPENING)
 }
 
-/// For the side to move.
+/// The position's worth for the side to move.
 pub fn evaluate(board: &Board) -> i32 {
     let (mover, phase) = (board.side_to_move(), phase(board));
     let side =

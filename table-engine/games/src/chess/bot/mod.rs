@@ -42,7 +42,8 @@ pub fn look_ahead(game: &Chess, legal: Move, closely: bool) -> f32 {
         (true, false) => (3, CLOSE_BUDGET),
         (true, true) => (5, CLOSE_BUDGET),
     };
-    // Depths that end on the same side's move give worths that can be compared.
+    // If the budget runs out, the search goes two plies less deep, so that it ends on the same
+    // side's move and the results can be compared.
     let mut depths = (1..=depth).rev().step_by(2);
     let worth = depths.find_map(|depth| Search::new(&game.seen, budget).worth(&board, depth));
     worth.map_or_else(|| rate(game, legal), |worth| rounded(-worth))
@@ -55,7 +56,8 @@ pub fn wants_draw(game: &Chess, slot: Slot) -> bool {
     (if slot == game.turn() { -lead } else { lead }) >= HOPELESS
 }
 
-/// The most that the side to move wins by one capture, if a defended piece costs it the taker.
+/// The most that the side to move wins by one capture, assuming that it loses the capturing piece
+/// if the victim is defended.
 fn best_capture(board: &Board) -> i32 {
     let rivals = board.colors(!board.side_to_move());
     let defended = (rivals.iter()).fold(BitBoard::EMPTY, |all, it| all | attacks(board, it));

@@ -33,12 +33,13 @@ impl Search {
         }
     }
 
-    /// For the side to move, looking `depth` plies ahead. `None` if the budget did not suffice.
+    /// The position's worth for the side to move, looking `depth` plies ahead. `None` if the budget
+    /// runs out.
     pub fn worth(&mut self, board: &Board, depth: u8) -> Option<i32> {
         self.visit(board, depth, 0, -MATE, MATE)
     }
 
-    /// Exact between `alpha` and `beta`, and otherwise only a bound.
+    /// The position's worth. It is exact between `alpha` and `beta`, and otherwise only a bound.
     fn visit(
         &mut self,
         board: &Board,

@@ -11,7 +11,7 @@ pub use playing::rate_card;
 use super::{Spades, View};
 use crate::cards::Cards;
 
-/// A guess at the hidden hands is the one of this many deals that fits the bids best.
+/// To guess the hidden hands, the bot makes this many deals and keeps the one that fits the bids best.
 const DEALS: usize = 4;
 
 /// Deals the unseen cards to the others, minding their bids and the suits they have run out of.

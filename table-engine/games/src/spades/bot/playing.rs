@@ -11,7 +11,7 @@ pub fn rate_card(view: &View, slot: Slot, card: Card) -> f32 {
     let partner = partner_of(slot);
     let is_partner_at_risk = !view.trick.has_played(partner) || play.winner == Some(partner);
     let rival_needs = tricks_needed(view, (slot + 1) % 4);
-    // With a trick or none to spare, the rivals can still be set.
+    // Rivals who can afford to lose at most one more trick can still be made to miss their contract.
     let may_set = rival_needs > 0 && view.hand_sizes[slot] <= rival_needs + 1;
     if is_nil_alive(slot) {
         play.to_lose()

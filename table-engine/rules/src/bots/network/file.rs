@@ -1,5 +1,6 @@
-//! A network as bytes, in little-endian words of 16 bits: how many sizes follow, the count of
-//! inputs and of each layer's units, a scale, and each weight as a multiple of one over the scale.
+//! A network as bytes, in little-endian words of 16 bits. First comes the number of sizes, and then
+//! the sizes: the inputs, and each layer's units. A scale follows, and then each weight multiplied
+//! by that scale.
 
 use super::Network;
 

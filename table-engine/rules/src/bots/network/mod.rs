@@ -57,7 +57,7 @@ impl<const N: usize> Network<N> {
         network
     }
 
-    /// Each chance is from 0 to 1.
+    /// The chances for these inputs, each from 0 to 1.
     ///
     /// # Panics
     ///
@@ -78,7 +78,8 @@ impl<const N: usize> Network<N> {
         let (mut sums, mut active) = ([0.0; MAX_WIDTH], [(0, 0.0); MAX_WIDTH]);
         self.layers[0].sum(inputs, &mut sums);
         for layer in &self.layers[1..] {
-            // Without a branch, which would be mispredicted for every other unit.
+            // This collects the active units without a branch, which would be mispredicted for
+            // every other unit.
             let mut count = 0;
             for (unit, &sum) in sums[..layer.inputs].iter().enumerate() {
                 active[count % MAX_WIDTH] = (unit as u32, sum);
@@ -91,7 +92,7 @@ impl<const N: usize> Network<N> {
     }
 }
 
-/// Takes `(1 - x / 256)²⁵⁶` for `exp(-x)`, whose last digit differs between platforms.
+/// Approximates `exp(-x)` as `(1 - x / 256)²⁵⁶`, since the last digit of `exp` differs between platforms.
 fn logistic(x: f32) -> f32 {
     let base = 1.0 - x.clamp(-20.0, 20.0) / 256.0;
     1.0 / (1.0 + (0..8).fold(base, |power, _| power * power))
