@@ -82,7 +82,7 @@ pub fn run(options: &Options, catalog: &Catalog) -> Result<()> {
     let mut spent = vec![(Duration::ZERO, 0); bots.len()];
     for deal in 1..=options.deals {
         arena.play_deal(|bot, job, seed| {
-            // A busy machine does not inflate a thread's own time.
+            // The thread's CPU time is measured, since a busy machine does not inflate it.
             let start = ThreadTime::now();
             let keys = job(seed, f32::from(options.effort) / 100.0);
             spent[bot] = (spent[bot].0 + start.elapsed(), spent[bot].1 + 1);

@@ -84,7 +84,7 @@ enum Command {
     Worker(WorkerOptions),
 }
 
-/// Any variable may hold a URL with a password in it.
+/// Hides the values of environment variables in `--help`, since any may hold a URL with a password.
 fn without_values_in_help(command: clap::Command) -> clap::Command {
     let hide = |flag: clap::Arg| {
         let takes_values = flag.get_action().takes_values();
@@ -116,7 +116,8 @@ impl Cli {
         }
     }
 
-    /// The three servers count as one, since a cluster's processes often share an environment.
+    /// Warnings of the variables that no server reads. The three servers count as one, since a
+    /// cluster's processes often share an environment.
     fn variables_unread_by_servers() -> Vec<String> {
         let cli = Self::command();
         let servers = ["serve", "lobby", "engine"].map(|name| cli.find_subcommand(name));

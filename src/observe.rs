@@ -25,7 +25,7 @@ use crate::{environment, process::bind};
 const SECONDS_BUCKETS: [f64; 12] = [
     0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 4.0,
 ];
-/// Until then, samples pile up unless somebody scrapes them.
+/// How often the histograms are drained. Their samples would otherwise pile up until somebody scraped them.
 const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 /// The log's target for mistakes in the environment, which are shown at any level.
 const MISTAKES: &str = "croupier::environment";
@@ -114,7 +114,7 @@ fn start_logs(format: LogFormat, warnings: Vec<String>) {
             .parse()
             .expect("it is a directive"),
     );
-    // Below this, libraries log frames and headers, and so tickets.
+    // Libraries may log only down to `info`. Below that they log frames and headers, which hold tickets.
     let is_safe = filter_fn(|about| {
         about.target().starts_with("croupier")
             || *about.level() <= LevelFilter::INFO && !may_quote_password(about)

@@ -10,14 +10,15 @@ use anyhow::{Result, anyhow};
 use tokio::{net::TcpListener, runtime::Builder};
 use tokio_util::sync::CancellationToken;
 
-/// It keeps the small objects of many connections close together, which saves a tenth of the CPU.
+/// mimalloc keeps the small objects of many connections close together, which saves a tenth of the CPU.
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 pub fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
     croupier_lobby::use_ring();
-    // Each player holds a socket, and the usual soft limit is 1,024. Failing leaves that.
+    // Each player holds a socket, and the usual soft limit is 1,024. If raising it fails, the old
+    // limit stays.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
 
     // On one core, a scheduler that hands work between threads costs a fifth more.

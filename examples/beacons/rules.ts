@@ -3,7 +3,7 @@
 import { type Ask, type Context, defineGame, type Next, type Reason, type Slot } from "@croupier/rules";
 import { WORDS } from "./words.ts";
 
-/** The crew whose harbour a word is, or what else lies there. */
+/** What lies at a word: a harbour of crew 0 or 1, open sea, or the reef. */
 type Place = 0 | 1 | "sea" | "reef";
 
 interface State {
@@ -59,7 +59,7 @@ function sail(state: State, slot: Slot, word: string, cx: Context<Events>): Next
   if (place === "reef" || harboursLeft(state, 0) === 0 || harboursLeft(state, 1) === 0) return "finished";
   if (place !== crew || !signal) return endTurn(state);
   signal.guesses += 1;
-  // A crew may try one word more than was signalled, for an earlier signal's sake.
+  // A crew may try one word more than was signalled, so that it can catch up on an earlier signal.
   if (signal.guesses > signal.count) return endTurn(state);
 }
 

@@ -88,7 +88,7 @@ const playing: Stage<State, View, Events> = {
   },
 };
 
-/** The rival is always asked, so that being asked does not show a ward. */
+/** The rival is asked even with no ward in hand, so that being asked reveals nothing. */
 const warding: Stage<State, View, Events> = {
   next: ["playing", "finished"],
   awaits: (state) => ({ reaction: [1 - state.turn] }),

@@ -22,7 +22,7 @@ export interface State {
 export interface View extends Omit<State, "sides"> {
   sides: (Omit<Side, "hand" | "deck"> & { handSize: number; deckSize: number })[];
   hand: Card[];
-  /** The viewer's own, sorted: its order is a secret to them too. */
+  /** The viewer's own deck. It is sorted, since its order is a secret to them too. */
   deck: Card[];
 }
 

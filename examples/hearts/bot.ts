@@ -89,7 +89,7 @@ export function sample(view: View, slot: Slot, random: Random): State {
   return { ...shown, hands: hands.map(sorted), passed };
 }
 
-/** Hall's condition: each set of suits, a bit for each, fits into the hands that may hold any of them. */
+/** Whether each set of suits (a bit for each) fits into the hands that may hold any of them: Hall's theorem. */
 function canBeDealt(left: number[], room: number[], lacks: number[]): boolean {
   const lacked = lacks[0] | lacks[1] | lacks[2] | lacks[3];
   for (let suits = lacked; suits > 0; suits = (suits - 1) & lacked) {

@@ -1,4 +1,4 @@
-// Hearts, move for move and event for event as the server's own, which is written in Rust.
+// Hearts. It has the same moves and events as the server's own Hearts, which is written in Rust.
 import { defineGame, move, type Slot, type Stage } from "@croupier/rules";
 import { award, event, refused, say } from "@croupier/rules/scripts";
 import { rateCard, rateKept, sample } from "./bot.ts";

@@ -43,7 +43,7 @@ export function viewOf(state: State, viewer: Slot | null) {
     points: state.points,
     scores: state.scores,
     target_score: state.target,
-    // What an attentive player remembers. Clients have it from the options and the events.
+    // Names that begin with `_` are for the bots, and are not sent. Clients can work these out from the events.
     _played: played,
     _voids: state.voids,
     _maxHands: state.maxHands,
@@ -51,7 +51,7 @@ export function viewOf(state: State, viewer: Slot | null) {
   };
 }
 
-/** The first rule that the hand can obey, with the cards that do. */
+/** The cards that obey the rule which applies now, and that rule. A rule that no card can obey is waived. */
 function restriction({ hand, trick, last_trick, hearts_broken }: View): [Card[], string] | undefined {
   const led = trick.cards[0]?.[1];
   if (!led) {

@@ -20,7 +20,7 @@ const lobbies = CROUPIER_URLS.split(",");
 const verifier = new Webhook(WEBHOOK_SECRET);
 const MAX_BODY_BYTES = 65_536;
 
-/** For each external id: the promise of its table's last event, and the way to keep that promise. */
+/** For each external id: a promise of its table's last webhook, and the function that resolves it. */
 const endings = new Map();
 
 function endingOf(externalId) {
@@ -39,7 +39,7 @@ for (const line of existsSync(journal) ? readFileSync(journal, "utf8").split("\n
   endingOf(data.external_id).resolve(data);
 }
 
-/** A webhook may come twice, or before the answer to OpenTable. A promise minds neither. */
+/** A webhook may come twice, or before the answer to OpenTable. Resolving a promise is safe in both cases. */
 async function receive(request) {
   let body = "";
   for await (const chunk of request.setEncoding("utf8")) {

@@ -9,7 +9,7 @@ use crate::{
 
 const JOINED: &str = "player_joined";
 const SAID: &str = "said";
-/// The data of a line that its viewer does not get.
+/// The data of a chat event for a viewer who may not read the line.
 pub const UNHEARD: &str = "{}";
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::{env, io, path::PathBuf, process::Command};
 
-/// A game has no use for these. A URL may hold a password.
+/// The variables that are kept from games' code. The URLs are among them, since a URL may hold a password.
 const SECRETS: [&str; 6] = [
     "CROUPIER_CLUSTER_SECRET",
     "CROUPIER_DATABASE",
@@ -43,7 +43,7 @@ pub fn lower_priority(command: &mut Command) {
 }
 
 fn this_program() -> io::Result<PathBuf> {
-    // This path still names it after a deploy has replaced its file.
+    // On Linux, this path names the running program even after a deploy has replaced its file.
     match cfg!(target_os = "linux") {
         true => Ok("/proc/self/exe".into()),
         false => env::current_exe(),

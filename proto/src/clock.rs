@@ -1,8 +1,9 @@
-//! The cluster's time: one for all servers, and free of the steps of any wall clock.
+//! The cluster's time. It is the same on all servers, and does not jump when a wall clock is set.
 //!
 //! Deadlines outlive a process, so they are stored as times since the Unix epoch. But each server
 //! counts that time on its monotonic clock, and only drifts toward the database's wall clock. The
-//! servers keep a [`Mark`] in the database, from which a new one learns how the two stand.
+//! servers keep a [`Mark`] in the database, from which a new server learns how far apart the two
+//! are.
 
 use crate::time::Millis;
 
@@ -13,7 +14,7 @@ const MARK_EVERY: Millis = 10_000;
 const MARK_LASTS: Millis = 60_000;
 /// A mark that would mislead a new server by more than this is written again at once.
 const TOLERANCE: Millis = 500;
-/// Within this time of a step, any server that runs has written a new mark.
+/// Within this time after the wall clock jumps, any server that is running has written a new mark.
 pub const SETTLE_TIME: Millis = 1_500;
 
 /// The cluster's time at some moment, and what the database's wall clock read then.
@@ -23,7 +24,7 @@ pub struct Mark {
     pub wall_time: Millis,
 }
 
-/// What the database says.
+/// The stored mark, and the database's wall clock at the time of reading.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading {
     pub mark: Mark,
@@ -39,8 +40,9 @@ pub struct Clock {
 }
 
 impl Reading {
-    /// Whether a new server may start from it. If the mark seems old, or from the future, the wall
-    /// clock may have stepped just now. `earlier` is the reading of [`SETTLE_TIME`] ago, if any.
+    /// Whether a new server may start from this reading. If the mark seems old, or from the future,
+    /// the wall clock may have just jumped, and the server must wait. `earlier` is the reading of
+    /// [`SETTLE_TIME`] ago, if any.
     pub fn is_settled(&self, earlier: Option<Self>) -> bool {
         let is_usual = |age| (-TOLERANCE..MARK_EVERY + 2 * SETTLE_TIME).contains(&age);
         let is_unchanged =

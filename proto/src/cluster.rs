@@ -22,7 +22,7 @@ impl FromStr for ClusterSecret {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.trim() {
-            // The link's public key is made of it, so anyone could try guesses at leisure.
+            // The link's public key is derived from the secret, so anybody could test guesses offline.
             secret if secret.len() < 32 => {
                 Err("it must have at least 32 characters; make one with `openssl rand -hex 32`")
             }

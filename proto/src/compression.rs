@@ -1,7 +1,8 @@
 //! The compression of the WebSocket's subprotocol `croupier.v1.proto.lz4`.
 //!
 //! A response is too short to compress alone, but it is much like the ones before it. So each is
-//! sent as its length, a varint, and then an LZ4 block whose dictionary is the end of those.
+//! sent as its length, in a varint, and then an LZ4 block whose dictionary is the end of the
+//! earlier responses.
 
 use lz4_flex::block;
 

@@ -8,7 +8,7 @@ use crate::{link, stored};
 /// A [`stored::Step`], with what the store needs to know of it.
 #[derive(Message)]
 pub struct EncodedStep {
-    /// All but its state.
+    /// The encoded step, without its state.
     #[prost(bytes = "bytes", tag = "1")]
     bytes: Bytes,
     /// Its `state` or its `difference`.
@@ -20,7 +20,7 @@ pub struct EncodedStep {
     pub next_index: u64,
     #[prost(bool, tag = "3")]
     pub unattended: bool,
-    /// The players who sit down with it.
+    /// The players who sit down in this step.
     #[prost(int64, repeated, tag = "40")]
     pub joiners: Vec<i64>,
 }

@@ -7,7 +7,7 @@ use crate::Refusal;
 const MAX_RULES_BYTES: usize = 1 << 20;
 const MAX_SOURCE_MAP_BYTES: usize = 2 << 20;
 const MAX_PAGE_BYTES: usize = 2 << 20;
-/// Of a request to publish.
+/// The most that a request to publish may take.
 pub const MAX_BUNDLE_BYTES: usize = MAX_RULES_BYTES + MAX_SOURCE_MAP_BYTES + MAX_PAGE_BYTES + 64;
 
 /// The hidden command that checks a module. It reads a `PublishGameRequest`, and writes a zero

@@ -36,7 +36,8 @@ pub fn wall_clock() -> Millis {
     since_epoch.as_millis() as Millis
 }
 
-/// It counts the time for which a laptop has slept, which must not be taken for a clock's step.
+/// Milliseconds since the first call. It counts the time for which a laptop has slept, which would
+/// otherwise look like a jump of the wall clock.
 pub fn monotonic() -> Millis {
     static START: LazyLock<boot_time::Instant> = LazyLock::new(boot_time::Instant::now);
     START.elapsed().as_millis() as Millis

@@ -20,7 +20,7 @@ use sha2::{Digest, Sha256};
 
 use crate::link::ClusterSecret;
 
-/// In the certificate that is made of the cluster secret.
+/// The server's name in the certificate that is derived from the cluster secret.
 pub const ENGINE_NAME: &str = "croupier-engine";
 
 const READ_AGAIN_AFTER: Duration = Duration::from_secs(1);
@@ -54,7 +54,7 @@ pub fn from_files(cert: &Path, key: &Path) -> anyhow::Result<Arc<ServerConfig>> 
 }
 
 impl ClusterSecret {
-    /// For an engine that was given no certificate.
+    /// The TLS settings of an engine that was given no certificate.
     pub fn tls_server(&self) -> anyhow::Result<Arc<ServerConfig>> {
         let (certificate, key) = self.identity()?;
         let chain = vec![certificate.into()];
@@ -66,7 +66,7 @@ impl ClusterSecret {
         )?))
     }
 
-    /// In PEM, the certificate of [`Self::tls_server`]. Only who has the secret has its key.
+    /// The certificate of [`Self::tls_server`], in PEM. Only a holder of the secret has its key.
     pub fn tls_authority(&self) -> anyhow::Result<String> {
         Ok(self.identity()?.0.pem())
     }
@@ -99,7 +99,7 @@ struct Files {
 #[derive(Debug)]
 struct Reading {
     time: Instant,
-    /// It serves while the files are half replaced.
+    /// The last pair that could be read. It stays in use while the files are half replaced.
     last_good: Arc<CertifiedKey>,
     has_failed: bool,
 }

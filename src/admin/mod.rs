@@ -51,7 +51,7 @@ pub async fn run(command: Command, store: &Store) -> anyhow::Result<()> {
     }?;
     let mut out = std::io::stdout().lock();
     match (lines.iter()).try_for_each(|line| writeln!(out, "{}", escape(line))) {
-        // As under `| head`.
+        // The reader has stopped, as `head` does, which is no error.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }

@@ -138,7 +138,8 @@ pub async fn run(
     Ok(vec![heading(&account.unwrap_or_default())])
 }
 
-/// A number may be one player's id and another's name, and guests share names.
+/// Describes every match. There may be several, since a number may be one player's id and another's
+/// name, and guests share names.
 async fn find(operations: &Operations, query: String) -> anyhow::Result<Vec<String>> {
     let request = ListPlayersRequest {
         query: query.clone(),
@@ -240,7 +241,8 @@ async fn set_banned(
     Ok(vec![format!("{} is {state}", label(&player))])
 }
 
-/// Waits a little, so that nobody starts a game against the player after the command has ended.
+/// Waits a while for a banned player to be taken off their tables, so that nobody starts a game
+/// against them after the command has ended.
 async fn is_dismissed(store: &Store, player_id: PlayerId) -> anyhow::Result<bool> {
     if store
         .dismissals(&[player_id], time::now())

@@ -124,7 +124,7 @@ async fn seat_all(
     };
     let seated = stream::iter(hosts).map(fill).buffer_unordered(at_once);
     let seated = seated.try_collect().await?;
-    // A server that was still starting has cost the measurement nothing.
+    // Errors before the run, as from a server that was still starting, do not count.
     tally.forget_errors();
     Ok(seated)
 }

@@ -39,8 +39,8 @@ impl Style {
         }
     }
 
-    /// Real players arrive over time. A load's arrive together, and would otherwise all hold a
-    /// second connection at once.
+    /// Closes the connection that a player's calls used. Real players arrive over time, but these
+    /// arrive together, and would otherwise all hold a second connection at once.
     pub fn after_calls(self, client: &Client) {
         if self.calls_rarely {
             client.close_idle_connections();
@@ -125,7 +125,7 @@ impl Options {
         }
     }
 
-    /// One for each lobby, which its players try first.
+    /// A `Server` for each lobby, whose players try that lobby first.
     pub(super) fn servers(&self, tally: &Arc<Tally>) -> Result<Vec<Server>> {
         let protocol = match self.transport()? {
             Transport::Web => Protocol::GrpcWeb,

@@ -123,7 +123,8 @@ async fn answer(client: &Client, seat: &Seat, decision: v1::GameDecision) -> Res
 async fn play_on_stream(client: Client, style: Style, mut given: Seats, tally: Arc<Tally>) {
     let mut play = client.play();
     let mut seats = HashMap::<i64, Seat>::new();
-    // By table and decision: a move's result can come after its table's end.
+    // The moves that await a result, by table and decision. They are kept apart from `seats`, since
+    // a result can come after its table's end.
     let mut sent = HashMap::new();
     let mut thinking = FuturesUnordered::new();
     loop {
@@ -175,7 +176,7 @@ async fn play_on_stream(client: Client, style: Style, mut given: Seats, tally: A
             Ok(_) => {}
             Err(error) => {
                 tally.error(&error);
-                // A dead ticket, say, is refused at once and for ever.
+                // Any other error, such as a dead ticket, would come again at once and for ever.
                 if !error.is_outage() {
                     return;
                 }

@@ -6,7 +6,7 @@ use super::tally::{Counts, Tally};
 #[derive(Serialize)]
 pub struct Report {
     seconds: f64,
-    /// Acknowledged.
+    /// The moves that the server has acknowledged.
     moves: u64,
     moves_per_s: f64,
     /// From when a move was sent, or with a rate was due, until the next player sees it.
@@ -16,7 +16,7 @@ pub struct Report {
     /// Failed attempts, retried ones included, and turns that ran out of time.
     errors: u64,
     games: u64,
-    /// The number of slots, if all goes well.
+    /// How many players received each event, on average. It is the number of slots if all goes well.
     told_per_event: f64,
     /// Tables without a move.
     stalled_tables: usize,

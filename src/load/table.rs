@@ -50,7 +50,8 @@ impl Table {
         self.tally.game_over();
     }
 
-    /// In Hearts a move is a card played, and passing is charged to those.
+    /// Whether a move is measured. In Hearts only the cards played count, so they bear the cost of
+    /// the passes too.
     fn counts(&self, keys: &[String]) -> bool {
         self.request.game != "hearts" || keys.first().is_some_and(|verb| verb == "play")
     }

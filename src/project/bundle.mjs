@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 
 const PICTURES = [".svg", ".png", ".jpg", ".jpeg", ".webp"];
 const NOT_THE_GAMES = /^(\.|node_modules$|vendor$)/;
-/** A name with no ending may be a new folder's. */
+/** The names whose change starts a new bundle. One with no ending counts, since it may be a new folder. */
 const SOURCE = /^[^.#][^.]*$|^[^.#].*\.([cm]?[jt]sx?|json|css|txt|svg|png|jpe?g|webp)$/;
 
 const mode = process.argv[1];
@@ -108,7 +108,7 @@ function bundleOnEachSave() {
   let timer;
   let latest = Promise.resolve();
 
-  // One save is several changes.
+  // One save causes several changes, so bundling waits until they stop.
   function onChange(_, name) {
     if (name && !SOURCE.test(name)) return;
     clearTimeout(timer);

@@ -16,7 +16,8 @@ use croupier_rules::Catalog;
 use croupier_sandbox::{Mode, Module, Source};
 use prost::Message;
 
-/// One with simple bots, and one with random ones. `croupier publish` has run the whole kit.
+/// The kit plays one game with simple bots and one with random ones. `croupier publish` has already
+/// run the whole kit.
 const PLAYOUTS: u64 = 2;
 
 pub fn run() -> Result<()> {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use croupier_rules::Catalog;
 use serde_json::json;
 
-/// Each as its path in the new folder, and its text.
+/// Embeds files, each as its path in the new folder and its text.
 macro_rules! files {
     ($from:literal, $to:literal: $($name:literal)+) => {
         &[$((concat!($to, $name), include_str!(concat!("../../", $from, $name)))),+]
@@ -22,7 +22,7 @@ type Files = &'static [(&'static str, &'static str)];
 const GAME: Files =
     files!("examples/tic-tac-toe/", "": "rules.ts" "rules.test.ts" "page.ts" "page.css");
 const PROJECT: Files = files!("src/project/template/", "": "tsconfig.json" "README.md");
-/// No registry has the package, and this copy is sure to suit this program.
+/// A copy of `@croupier/rules`. No registry has the package, and this copy is sure to suit this program.
 const PACKAGE: Files = files!("clients/rules/", "vendor/rules/": "package.json" "src/ask.ts"
     "src/assets.d.ts" "src/game.ts" "src/index.ts" "src/page.ts" "src/scripts.ts" "src/stage.ts"
     "src/test.ts");
@@ -55,7 +55,7 @@ fn game_name(folder: &Path, compiled_in: &Catalog) -> Result<String> {
     if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
         name = format!("game_{name}").trim_end_matches('_').into();
     }
-    // A server would refuse to publish it under that name.
+    // A server would refuse to publish a game under the name of one that is compiled in.
     if compiled_in.get(&name).is_some() {
         name = format!("my_{name}");
     }

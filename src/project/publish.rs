@@ -50,7 +50,7 @@ pub struct Rollback {
 }
 
 impl Target {
-    /// grpc-web passes any proxy that the web client does.
+    /// It speaks grpc-web, which passes through any proxy that the web client does.
     fn admin(&self) -> Result<AdminServiceClient<Transport>> {
         let mut server = Server::at([&self.url])?.protocol(Protocol::GrpcWeb);
         if let Some(path) = &self.tls_ca {

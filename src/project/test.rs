@@ -23,7 +23,8 @@ pub struct Options {
     slots: Option<usize>,
 }
 
-/// The kit reports a panic of the automaton's itself, and its place in Rust says nothing.
+/// Runs `work` with the panic hook off. The kit reports a panic itself, and the place in Rust would
+/// tell the game's author nothing.
 fn quietly<T>(work: impl FnOnce() -> T) -> Result<T> {
     panic::set_hook(Box::new(|_| {}));
     let outcome = Fault::catch(work);

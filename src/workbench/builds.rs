@@ -23,7 +23,7 @@ use super::player;
 use crate::project::bundle::{Bundle, bundler, is_game_folder, without_node};
 
 const LOOK_FOR_PROGRAM_EVERY: Duration = Duration::from_millis(200);
-/// The sandbox stops a script long before. Only this stops a Rust game.
+/// How long a request may take. The sandbox stops a script much sooner, but only this stops a Rust game.
 const PATIENCE: Duration = Duration::from_secs(15);
 const NO_PAGE: &str = "export default {};";
 
@@ -66,7 +66,8 @@ fn read_bundle(line: &str) -> Result<Option<Bundle>, String> {
 
 impl Builds {
     pub async fn start() -> Result<Arc<Self>> {
-        // A page that outlives this server must not take the next one's first build for its own.
+        // Build numbers start from the time, so that a page left open across a restart sees the
+        // first build as a new one.
         let number = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() as u64;
         let with = |bundle| -> Result<_> {
             Ok(Arc::new(Self {
@@ -150,7 +151,7 @@ impl Builds {
         json!({"played": 0, "fault": fault}).to_string()
     }
 
-    /// The process is kept only once it has answered, so one that is given up on ends.
+    /// The process is put back only once it has answered, so a request that times out kills it.
     async fn ask(&self, request: &str) -> Result<String> {
         let mut kept = self.process.lock().await;
         let build = self.latest.borrow().clone();

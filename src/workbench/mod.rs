@@ -1,8 +1,8 @@
 //! `croupier dev`: a page that shows a game from every seat, and follows changes to its source.
 //!
-//! It is a server of its own, with no lobby, engine or database, so no other command has any of
-//! it. The page keeps the seed and the moves, and has a [`player`] process play them under the
-//! latest rules.
+//! It is a server of its own, with no lobby, engine or database, so nothing here can be reached on
+//! a real server. The page keeps the seed and the moves, and has a [`player`] process play them
+//! under the latest rules.
 
 mod builds;
 pub mod player;
@@ -26,7 +26,7 @@ use rust_embed::Embed;
 use self::builds::Builds;
 use crate::process::{bind, shutdown_signal};
 
-/// The lobby's own, so that a page which works here works there.
+/// The lobby's content security policy, so that a page which works here works there too.
 const POLICY: &str = croupier_lobby::STRICT_POLICY;
 
 #[derive(clap::Args)]
@@ -98,7 +98,8 @@ async fn page(State(builds): State<Arc<Builds>>, Path((_, file)): Path<(u64, Str
 }
 
 async fn play(State(builds): State<Arc<Builds>>, headers: HeaderMap, request: String) -> Response {
-    // No other site's page can send this type unasked.
+    // Another site's page cannot send this content type without a preflight, which this server
+    // never grants.
     if headers
         .get(header::CONTENT_TYPE)
         .is_none_or(|it| it != "application/json")

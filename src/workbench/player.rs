@@ -42,7 +42,7 @@ struct Reply {
     game: Option<Value>,
     /// How many of the steps could be taken.
     played: usize,
-    /// Of the start, the next step or the query.
+    /// Why the start, the next step or the query was refused.
     refusal: Option<Value>,
     fault: Option<String>,
     table: Option<Shown>,
@@ -92,7 +92,7 @@ impl Reply {
 
 struct Player {
     is_native: bool,
-    /// The next request most likely goes on from it.
+    /// The last request's table. It is kept, since the next request most likely goes on from it.
     latest: Option<Playthrough>,
 }
 
@@ -108,7 +108,8 @@ impl Player {
         };
         let mut reply = Reply::default();
         let (mut steps, mut query) = (&request.steps[..], request.query.as_ref());
-        // The second try is for a step that fails, and the third for the views after one.
+        // After a fault, the table is played again up to the step before. If the views fail there
+        // too, a third try goes back one more step.
         for _ in 0..3 {
             let play = || self.play(&rules, &request.start, steps, query, &mut reply);
             let Err(mut fault) = Fault::catch(play) else {

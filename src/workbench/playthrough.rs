@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 const TABLE: TableId = TableId(1);
-/// No step takes any time but a pause, so no clock runs out.
+/// Only pauses take any time here, so a clock of this length never runs out.
 const TURN_TIME: Millis = 24 * 3_600_000;
 const MOVES_LISTED: u32 = 1_000;
 
@@ -35,7 +35,7 @@ pub struct Start {
     setups: Vec<String>,
     /// In milliseconds. With 0, pauses pass by themselves.
     pace: Millis,
-    /// In place of those that the game starts with.
+    /// This and `stage` replace those that the game starts with.
     state: Option<String>,
     stage: Option<String>,
 }
@@ -63,7 +63,7 @@ pub struct Playthrough {
     table: Table,
     now: Millis,
     events: Vec<stored::Event>,
-    /// As it is stored.
+    /// The table's latest step, as it would be stored.
     latest: stored::Step,
 }
 

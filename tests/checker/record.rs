@@ -31,7 +31,7 @@ pub struct Game {
     pub may_abort: bool,
     /// The least time between two moves of one bot.
     pub pace: Millis,
-    /// Both as of the last stored step.
+    /// This and `banks` are as of the last stored step.
     pub info: TableInfo,
     pub banks: Vec<Bank>,
 }
@@ -57,7 +57,7 @@ pub struct Sight {
 pub struct Acknowledged {
     /// The move's keys, without its verb.
     pub keys: Vec<String>,
-    /// A Play stream's result has none.
+    /// The event that records the move. `None` on a Play stream, whose results have no event.
     pub event: Option<Event>,
 }
 

@@ -11,7 +11,8 @@ use super::{
 const CLOCK_ERROR: Millis = 300;
 
 pub fn check_sights(game: &Game, viewer: &Viewer, found: &mut Findings) {
-    // An outage moves a deadline, and a script a hint, with no event.
+    // The deadline and the hint are not compared, since an outage or a script changes them without
+    // an event.
     let essence = |decision: &GameDecision| GameDecision {
         deadline: None,
         hint: String::new(),

@@ -77,7 +77,7 @@ pub struct Node {
     /// Until then, its queries fail.
     pub cut_off_until: Millis,
     pub mishap: Option<Mishap>,
-    /// Its ids whose sessions with the database have ended.
+    /// The engine ids, among those that it has had, whose sessions with the database have ended.
     ended_sessions: Vec<EngineId>,
 }
 
@@ -152,7 +152,7 @@ impl World {
         let Some(process) = self.process(life) else {
             return;
         };
-        // Events that were due in one instant keep their order, so nothing overtakes another.
+        // A frozen engine's events all move to the instant of its thaw, where they keep their order.
         if now <= process.frozen_until && process.frozen_until > 0 {
             let thaw = process.frozen_until + 1;
             return self.at(thaw, world::Event::Engine(life, event));

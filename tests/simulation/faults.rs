@@ -38,7 +38,7 @@ pub enum Event {
     StepClock(Millis),
     /// As a supervisor does, it kills an engine that is slow to leave.
     Restart(usize),
-    /// With what it has last read of the database's clock.
+    /// Starts an engine, given its last reading of the database's clock.
     Start(usize, Option<Reading>),
 }
 
@@ -99,7 +99,7 @@ impl World {
             self.rng.random_range(0..self.engines.len()),
             self.rng.random_range(0..LOBBIES),
         );
-        // Some are shorter than the lease, and some longer.
+        // Some faults are shorter than the lease, and some longer.
         let until = self.now + self.rng.random_range(0..2_500);
         tracing::info!(now = self.now, ?fault, index, lobby, until);
         let life = self.engines[index]

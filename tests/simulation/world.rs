@@ -45,10 +45,10 @@ pub struct World {
     pub rng: ChaCha8Rng,
     /// The true time since the start.
     pub now: Millis,
-    /// By time, and then in the order of their making.
+    /// The events to come, by time and then in the order in which they were scheduled.
     queue: BTreeMap<(Millis, u64), Event>,
     scheduled: u64,
-    /// Of everything that an engine has sent.
+    /// A hash of everything that the engines have sent.
     pub digest: DefaultHasher,
 
     pub store: Store,

@@ -45,13 +45,13 @@ export interface Game<State, View, Events, Specs, Setup> {
   /** How many may play: a number, or the least and the most. */
   slots: number | readonly [min: number, max: number];
   options?: Specs;
-  /** Refuses options that their ranges alone cannot. */
+  /** Checks what the options' ranges cannot. It gives the option at fault and the problem, if there is one. */
   check?(options: Options<Specs>, slots: number): [option: string, problem: string] | undefined;
   /** A private input that each player brings, such as a deck. */
   setup?: {
     /** For bots, and for players who bring none. */
     standard(options: Options<Specs>, random: Random): Setup;
-    /** Gives the problem, if any. A player may send any JSON, so check its whole form. To throw refuses it too. */
+    /** Gives the problem, if any. A player may send any JSON, so check its whole form. Throwing also refuses it. */
     check(setup: unknown, options: Options<Specs>): string | undefined;
     /** Its JSON Schema, for clients. */
     schema?: object;

@@ -84,7 +84,7 @@ export interface Page<View, Events = AnyEvents> {
   draw?(element: HTMLElement, scene: Scene<View, Events>): void;
   /** The element is about to be removed. */
   leave?(element: HTMLElement): void;
-  /** The page shows who plays and their clocks by itself, so no plates are put above the board. */
+  /** Set it if the page draws the players and their clocks itself. The web client then leaves out its own. */
   drawsSeats?: boolean;
   /** The wording of a question that is answered on the board. Any other gets buttons under it. */
   ask?(command: Command, view: View): string | undefined;

@@ -83,7 +83,7 @@ impl Client {
         self.retry_if(|error, _| error.is_outage(), call).await
     }
 
-    /// For signing in, where a wrong URL should show at once.
+    /// Tries each lobby once. Signing in uses it, so that a wrong URL shows at once.
     pub(crate) async fn try_each_lobby<T, F>(&self, call: impl FnMut() -> F) -> Result<T>
     where
         F: Future<Output = Result<Response<T>, Status>>,

@@ -6,12 +6,13 @@ use tonic::{Response, Status, Streaming};
 
 use crate::{Client, Error, Result, backoff::Backoff};
 
-/// A stream that is heard from after this long has ended a run of failures.
+/// A message that comes this long after a stream opened shows that it is stable, and resets the backoff.
 const STABLE_AFTER: Duration = Duration::from_secs(1);
 
 pub(crate) type Opened<M> = Result<Response<Streaming<M>>, Status>;
 
-/// A stream that its owner opens again when it breaks: this keeps the time and picks the lobby.
+/// A stream that its owner opens again when it breaks. This notices silence, delays the next
+/// attempt, and moves to another lobby.
 pub(crate) struct Watched<M> {
     pub client: Client,
     messages: Option<BoxStream<'static, Result<M, Status>>>,
@@ -64,7 +65,7 @@ impl<M: 'static> Watched<M> {
         self.dead_at = self.opened_at + transport.server.silence;
     }
 
-    /// An answer is due, so silence means trouble sooner than a missed heartbeat would.
+    /// Shortens the limit on silence to the time-out of a call, since an answer is due.
     pub fn expect_answer(&mut self) {
         let server = &self.client.transport.server;
         let now = Instant::now().max(self.opened_at);

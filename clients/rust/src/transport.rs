@@ -37,14 +37,15 @@ impl Connections {
         let connector = connector(server);
         let mut pool = legacy::Client::builder(TokioExecutor::new());
         match server.protocol {
-            // The pool takes a connection that carries nothing but a stream for an idle one.
+            // There is no idle time-out, since the pool mistakes a connection that carries only a
+            // stream for an idle one.
             Protocol::Grpc => Self::Grpc(
                 pool.http2_only(true)
                     .pool_idle_timeout(None)
                     .build(connector),
             ),
             Protocol::GrpcWeb => Self::GrpcWeb(GrpcWebClientService::new(pool.build(connector))),
-            // Calls are rare beside a WebSocket, so theirs is no connection to keep.
+            // Calls are rare beside a WebSocket, so their connection is closed soon.
             Protocol::WebSocket | Protocol::CompressedWebSocket => {
                 Self::GrpcWeb(GrpcWebClientService::new(
                     pool.pool_timer(TokioTimer::new())

@@ -99,7 +99,7 @@ class Connection:
             time.sleep(delay)
 
     def try_each_lobby(self, call: Callable[[], T]) -> T:
-        """For signing in, where a wrong URL should show at once."""
+        """Tries each lobby once. Signing in uses it, so that a wrong URL shows at once."""
         return self.retry(call, lambda error, tries: error.is_outage and tries < len(self._lobbies))
 
     def _open(self) -> grpc.Channel:

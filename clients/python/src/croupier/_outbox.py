@@ -50,7 +50,7 @@ class Outbox:
     def send(self, pending: Pending, delay: float = 0) -> None:
         tag = pending.request.tag = next(self._tags)
         if (table_id := pending.table_to_follow) is not None:
-            # Sent again after this one, an earlier follow or unfollow would undo it.
+            # An earlier follow or unfollow is dropped, since resending it would undo this one.
             self.settle(self.follows.get(table_id, 0))
             self.follows[table_id] = tag
         self.pending[tag] = pending

@@ -23,7 +23,7 @@ class Play:
         self._stream: Watched[pb.PlayResponse] = Watched(connection)
         self._outbox = Outbox()
         self._cursors = Cursors()
-        # By table, the decision last handed out, which catching up would bring again.
+        # By table, the last decision handed out, so that a reconnection does not repeat it.
         self._offered: dict[int, int] = {}
         # By table, its final event, while the stream stays for the chat.
         self._ends: dict[int, pb.Event] = {}

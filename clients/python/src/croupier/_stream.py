@@ -13,7 +13,7 @@ from croupier.v1.table_pb2 import Cursor, Event
 M = TypeVar("M")
 M_co = TypeVar("M_co", covariant=True)
 
-# A stream that is heard from after this long has ended a run of failures.
+# A message that comes this long after a stream opened resets the backoff.
 _STABLE_AFTER = 1.0
 _READ_AHEAD = 256
 
@@ -71,7 +71,7 @@ class _Reader(Generic[M]):
 
 
 class Watched(Generic[M]):
-    """A stream that its owner opens again when it breaks: this keeps the time, picks the lobby."""
+    """A stream that its owner opens again when it breaks. This delays that, and picks the lobby."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

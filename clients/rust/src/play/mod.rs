@@ -45,7 +45,8 @@ pub struct Play {
     stream: Watched<v1::PlayResponse>,
     outbox: Outbox,
     cursors: Cursors,
-    /// By table, the decision last handed out, which catching up would bring again.
+    /// By table, the id of the last decision that was handed out, so that a reconnection does not
+    /// hand it out again.
     offered: HashMap<i64, u64>,
     /// By table, its final event, while the stream stays for the chat.
     ends: HashMap<i64, v1::Event>,

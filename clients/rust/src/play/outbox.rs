@@ -97,7 +97,7 @@ impl Outbox {
 
     fn keep(&mut self, request: Request, backoff: Backoff) -> u64 {
         self.last_tag += 1;
-        // Sent again after this one, an earlier follow or unfollow would undo it.
+        // An earlier follow or unfollow of the table is dropped, since resending it would undo this one.
         if let Some(table_id) = table_to_follow(&request)
             && let Some(earlier) = self.follows.insert(table_id, self.last_tag)
         {
