@@ -14,8 +14,13 @@ pub const START: Side = [
     0, 0, 0, 0, 0, 0, 5, 0, 3, 0, 0, 0, 0, 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0,
 ];
 
-/// Points 1 to 24. In a mask, bit `n` stands for point `n`.
-const POINTS: u32 = (1 << BAR) - 2;
+pub const POINTS: u32 = span(1, 24);
+pub const HOME: u32 = span(1, 6);
+
+/// A mask of the points from `first` to `last`. In a mask, bit `n` stands for point `n`.
+pub const fn span(first: usize, last: usize) -> u32 {
+    (2 << last) - (1 << first)
+}
 
 /// Where `side` has at least `count` checkers, on the board or the bar.
 pub fn holding(side: &Side, count: u8) -> u32 {

@@ -2,7 +2,7 @@
 //! so it must stay a modest player, or leaving a game would pay.
 
 use super::Backgammon;
-use super::board::{BAR, OFF, Side, holding, mirrored, pips};
+use super::board::{BAR, HOME, OFF, Side, holding, mirrored, pips, span};
 use crate::bits;
 
 /// What holding each point is worth while there is contact.
@@ -40,14 +40,14 @@ pub fn lead(own: &Side, rival: &Side) -> f32 {
 
 /// What these points are worth together. Points in a row count for more.
 fn structure(points: u32) -> f32 {
-    let wall = points & 0x7fc;
+    let wall = points & span(2, 10);
     let rows = (wall & wall >> 1).count_ones() + (wall & wall >> 1 & wall >> 2).count_ones();
     bits(points).map(|point| POINT[point]).sum::<f32>() + 1.5 * rows as f32
 }
 
 /// What a checker on the bar loses against these points.
 fn barred(points: u32) -> f32 {
-    3.0 + 0.6 * (points & 0x7e).count_ones().pow(2) as f32
+    3.0 + 0.6 * (points & HOME).count_ones().pow(2) as f32
 }
 
 /// The prospects of the slot on turn, from -1 for a sure loss to 1 for a sure win.

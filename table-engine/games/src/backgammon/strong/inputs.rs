@@ -4,7 +4,9 @@
 use croupier_rules::network::Input;
 
 use super::plays::ROLLS;
-use crate::backgammon::board::{BAR, CHECKERS, OFF, Side, holding, mirrored, pips};
+use crate::backgammon::board::{
+    BAR, CHECKERS, HOME, OFF, POINTS, Side, holding, mirrored, pips, span,
+};
 use crate::bits;
 
 /// For each point and the bar: one, two, three or more checkers, and how many more than four.
@@ -14,9 +16,6 @@ const RACE_COUNTS: usize = 4;
 const CONTACT_COUNTS: usize = 13;
 pub const RACE_INPUTS: u16 = 2 * (CHECKER_INPUTS + RACE_COUNTS) as u16 + 1;
 pub const CONTACT_INPUTS: u16 = RACE_INPUTS + 2 * CONTACT_COUNTS as u16;
-
-const HOME: u32 = 0x7e;
-const BOARD: u32 = (1 << BAR) - 2;
 
 /// How many rolls in 36 take a checker five or more pips on. The index is a mask of the blocked
 /// points among the twelve ahead of it, with the nearest in the highest bit.
@@ -107,7 +106,7 @@ impl<'a> Army<'a> {
         Self {
             side,
             checkers: holding(side, 1),
-            points: holding(side, 2) & BOARD,
+            points: holding(side, 2) & POINTS,
             pips: pips(side) as f32,
         }
     }
@@ -154,18 +153,18 @@ impl<'a> Army<'a> {
             // The pips that end all contact.
             self.total(!0 << last_rival, |point| point + 1 - last_rival) / 120.0,
             // The pips that it can play while its back checkers wait.
-            self.total(0x3ff80, |point| point - 5) / 50.0,
+            self.total(span(7, 17), |point| point - 5) / 50.0,
             // The checkers that are placed to build its board.
-            self.total(0xff8, |_| 1) / 10.0,
+            self.total(span(3, 11), |_| 1) / 10.0,
         ]
     }
 
     /// Summed over 36 rolls: those that hit, those that reach two blots, the pips that the rival
     /// loses, and the rolls of which only a part or nothing can be played.
     fn shots(&self, rival: &Self) -> [f32; 4] {
-        let open = BOARD & !mirrored(rival.points);
+        let open = POINTS & !mirrored(rival.points);
         let blots = open & mirrored(rival.checkers);
-        let on_board = self.checkers & BOARD;
+        let on_board = self.checkers & POINTS;
         let barred = usize::from(self.side[BAR]);
         let entry = |die: usize| 1 << BAR >> die & open;
         let step = |from: u32, die: usize| from >> die & open;
