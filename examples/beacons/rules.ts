@@ -32,6 +32,8 @@ const WRECKED_SCORE = -99;
 /** Slots 0 and 1 are the keepers, 2 and 3 the helms, and any others the hands. */
 const crewOf = (slot: Slot): number => slot % 2;
 const isKeeper = (slot: Slot | null): boolean => slot !== null && slot < 2;
+const helmOf = (crew: number): Slot => crew + 2;
+const handsOf = ({ crew, slots }: View): Slot[] => [crew + 4, crew + 6].filter((slot) => slot < slots);
 const open = ({ words, reached }: View): string[] => words.filter((_, at) => !reached[at]);
 const harboursLeft = ({ places, reached }: View, crew: number): number =>
   places.filter((place, at) => place === crew && !reached[at]).length;
@@ -113,7 +115,7 @@ export default defineGame<State, View, Events>({
     },
     sailing: {
       next: ["signalling", "finished"],
-      awaits: (state) => state.crew + 2,
+      awaits: (state) => helmOf(state.crew),
       moves: {
         sail: move({ build: chooseWord, apply: sail }),
         anchor: move({
@@ -127,12 +129,12 @@ export default defineGame<State, View, Events>({
       // The helm is on the clock, but any hand of the crew may call a word first.
       sideMoves: {
         call: move({
-          when: (view, slot) => slot >= 4 && crewOf(slot) === view.crew,
+          when: (view, slot) => handsOf(view).includes(slot),
           build: chooseWord,
           apply: sail,
         }),
       },
-      invites: ({ slots, crew }) => [4 + crew, 6 + crew].filter((slot) => slot < slots),
+      invites: handsOf,
     },
   }),
   kit: {

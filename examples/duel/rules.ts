@@ -136,9 +136,9 @@ export default defineGame({
   score: (state, slot) => state.sides[slot].life,
   // The strong bot, undo and the kit all use this guess at the hidden cards.
   sample({ hand, deck, sides, ...shown }, slot, random) {
-    const any = (count: number): Card[] => Array.from({ length: count }, () => random.pick(ALL_CARDS));
+    const guess = (length: number): Card[] => Array.from({ length }, () => random.pick(ALL_CARDS));
     const sampled = sides.map(({ life, creatures, handSize, deckSize }, at) => {
-      const [own, rest] = at === slot ? [hand, random.shuffle(deck)] : [any(handSize), any(deckSize)];
+      const [own, rest] = at === slot ? [hand, random.shuffle(deck)] : [guess(handSize), guess(deckSize)];
       return { life, hand: own, deck: rest, creatures };
     });
     return { ...shown, sides: sampled };

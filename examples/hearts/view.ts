@@ -1,6 +1,6 @@
 // What a player knows, and so what they may play. Arrays of numbers are by slot.
 import type { Reason, Slot } from "@croupier/rules";
-import { type Card, DECK, pointsOf, SUIT_NAMES, type Trick } from "./cards.ts";
+import { type Card, DECK, pointsOf, QUEEN, SUIT_NAMES, type Trick } from "./cards.ts";
 
 export interface State {
   target: number;
@@ -39,7 +39,7 @@ export function viewOf(state: State, viewer: Slot | null) {
     hand_sizes: [hands[0].length, hands[1].length, hands[2].length, hands[3].length],
     trick: state.trick,
     last_trick: state.last,
-    hearts_broken: played.includes("H") || (state.queenBreaks && played.includes("QS")),
+    hearts_broken: played.includes("H") || (state.queenBreaks && played.includes(QUEEN)),
     points: state.points,
     scores: state.scores,
     target_score: state.target,
