@@ -6,8 +6,7 @@ from contextlib import suppress
 
 
 class Proxy:
-    def __init__(self, port: int) -> None:
-        self._target = ("127.0.0.1", port)
+    def __init__(self, address: str) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sockets: list[socket.socket] = []
         self._muted: set[socket.socket] = set()
@@ -18,7 +17,14 @@ class Proxy:
         """New connections are closed at once."""
         self.refuses_upgrades = False
         self.upgrades = 0
+        self.lead_to(address)
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def lead_to(self, address: str) -> None:
+        """Cuts the open connections, and relays new ones to this HOST:PORT."""
+        host, port = address.split(":")
+        self._target = (host, int(port))
+        self.cut()
 
     def swallow_answers(self) -> None:
         """On the connections that are open now, requests still arrive but nothing comes back."""

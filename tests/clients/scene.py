@@ -55,7 +55,7 @@ class Scene(ExitStack):
         reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         reservation.bind(("127.0.0.1", 0))
         self._port = reservation.getsockname()[1]
-        self.proxy = Proxy(self._port)
+        self.proxy = Proxy(f"127.0.0.1:{self._port}")
         self.callback(self.proxy.close)
         self.lines: list[str] = []
         """What the client has printed so far."""

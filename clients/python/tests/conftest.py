@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grpc
 import pytest
-from proxy import Proxy
+from faulty_proxy import Proxy
 
 from croupier.v1.admin_pb2 import PublishGameRequest
 from croupier.v1.admin_pb2_grpc import AdminServiceStub

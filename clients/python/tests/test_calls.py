@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Croupier
-from proxy import Proxy
+from faulty_proxy import Proxy
 
 from croupier import Client, CroupierError, Failed, Reason, Refusal, Server
 from croupier._connection import Backoff

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Croupier
-from proxy import Proxy
+from faulty_proxy import Proxy
 from test_play import sit_for_one_hand
 
 from croupier import Client, CroupierError, Decision, Failed, Server

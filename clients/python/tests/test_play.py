@@ -3,7 +3,7 @@
 import json
 
 from conftest import Croupier
-from proxy import Proxy
+from faulty_proxy import Proxy
 
 from croupier import Client, Decision, Events, Lost, Reason, Refused, Server
 from croupier.v1.lobby_pb2 import CreateTableRequest
