@@ -31,7 +31,7 @@ export interface Context<Events = AnyEvents> {
   revealTo(viewer: Slot, data: Events[keyof Events]): void;
   /** Says that a new turn begins, although the same slot moves next. Clocks and undo go by turns. */
   endTurn(): void;
-  /** Keeps this move from being taken back. A move that uses chance or reveals a secret needs no call. */
+  /** Keeps this move from being taken back. The server sees by itself when chance or a secret does so. */
   forbidUndo(): void;
 }
 

@@ -118,9 +118,8 @@ impl<'a, G> Context<'a, G> {
         self.ends_turn = true;
     }
 
-    /// Keeps this step, and all before it, from being taken back. You need not call it for a step
-    /// that uses chance, or that reveals a secret which [`Game::sample`] often varies: the server
-    /// finds those itself.
+    /// Keeps this step, and all before it, from being taken back. One that uses chance needs no
+    /// call, nor does one that shows a secret which [`Game::sample`] often varies.
     pub fn forbid_undo(&mut self) {
         self.forbids_undo = true;
     }

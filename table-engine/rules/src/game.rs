@@ -39,8 +39,8 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
     const VERSION: u32 = 1;
     /// How the strong bot spends its time on this game.
     const SEARCH: Search = Search::DEFAULT;
-    /// Lets players take back moves that used no chance and revealed nothing hidden. To tell which
-    /// moves those are, the server needs [`Game::sample`], unless the view is the whole state.
+    /// Lets players take back moves that used no chance and showed nothing hidden. Unless the view
+    /// is the whole state, telling which did needs [`Game::sample`].
     const UNDO: bool = false;
     /// What a timeout does at a table that does not choose.
     const ON_TIMEOUT: OnTimeout = OnTimeout::StandIn;

@@ -44,7 +44,7 @@ pub enum News {
     ForbidUndo,
 }
 
-/// Each service, with the name by which `glue/globals.js` calls it.
+/// By the names that `glue/globals.js` knows.
 pub const SERVICES: [(&str, Service); 17] = [
     ("pick", Service::Ask(Question::Pick)),
     ("several", Service::Ask(Question::Several)),

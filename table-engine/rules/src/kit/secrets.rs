@@ -73,8 +73,7 @@ pub(super) fn check_step<L: Logic>(
     Ok(())
 }
 
-/// Checks that a move which can be undone reveals no secret. The server tries only a few samples
-/// before it allows an undo, so it may miss a rare one.
+/// The server tries a few samples before it lets a move be undone, which may miss a rare secret.
 fn check_undo<L: Logic>(
     kit: &KitOf<L>,
     before: &Automaton<L>,
