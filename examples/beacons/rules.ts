@@ -3,7 +3,7 @@
 import { type Ask, type Context, defineGame, type Next, type Reason, type Slot } from "@croupier/rules";
 import { WORDS } from "./words.ts";
 
-/** The crew whose harbour a word is, or what else lies there. */
+/** What lies at a word: a harbour of crew 0 or 1, open sea, or the reef. */
 type Place = 0 | 1 | "sea" | "reef";
 
 interface State {
@@ -32,6 +32,8 @@ const WRECKED_SCORE = -99;
 /** Slots 0 and 1 are the keepers, 2 and 3 the helms, and any others the hands. */
 const crewOf = (slot: Slot): number => slot % 2;
 const isKeeper = (slot: Slot | null): boolean => slot !== null && slot < 2;
+const helmOf = (crew: number): Slot => crew + 2;
+const handsOf = ({ crew, slots }: View): Slot[] => [crew + 4, crew + 6].filter((slot) => slot < slots);
 const open = ({ words, reached }: View): string[] => words.filter((_, at) => !reached[at]);
 const harboursLeft = ({ places, reached }: View, crew: number): number =>
   places.filter((place, at) => place === crew && !reached[at]).length;
@@ -59,7 +61,7 @@ function sail(state: State, slot: Slot, word: string, cx: Context<Events>): Next
   if (place === "reef" || harboursLeft(state, 0) === 0 || harboursLeft(state, 1) === 0) return "finished";
   if (place !== crew || !signal) return endTurn(state);
   signal.guesses += 1;
-  // A crew may try one word more than was signalled, for an earlier signal's sake.
+  // A crew may try one word more than was signalled, so that it can catch up on an earlier signal.
   if (signal.guesses > signal.count) return endTurn(state);
 }
 
@@ -113,7 +115,7 @@ export default defineGame<State, View, Events>({
     },
     sailing: {
       next: ["signalling", "finished"],
-      awaits: (state) => state.crew + 2,
+      awaits: (state) => helmOf(state.crew),
       moves: {
         sail: move({ build: chooseWord, apply: sail }),
         anchor: move({
@@ -127,12 +129,12 @@ export default defineGame<State, View, Events>({
       // The helm is on the clock, but any hand of the crew may call a word first.
       sideMoves: {
         call: move({
-          when: (view, slot) => slot >= 4 && crewOf(slot) === view.crew,
+          when: (view, slot) => handsOf(view).includes(slot),
           build: chooseWord,
           apply: sail,
         }),
       },
-      invites: ({ slots, crew }) => [4 + crew, 6 + crew].filter((slot) => slot < slots),
+      invites: handsOf,
     },
   }),
   kit: {

@@ -10,7 +10,7 @@ use tokio::{
 
 use super::{
     options::{Style, Transport},
-    table::Seat,
+    table::Table,
     tally::Tally,
 };
 
@@ -20,6 +20,13 @@ pub struct Player {
     pub client: Client,
     pub style: Style,
     seats: mpsc::UnboundedSender<Seat>,
+}
+
+/// A player's part in one game. The next game starts when all have dropped theirs.
+pub struct Seat {
+    pub table: Arc<Table>,
+    pub table_id: i64,
+    pub _playing: mpsc::Sender<()>,
 }
 
 type Seats = mpsc::UnboundedReceiver<Seat>;
@@ -116,7 +123,8 @@ async fn answer(client: &Client, seat: &Seat, decision: v1::GameDecision) -> Res
 async fn play_on_stream(client: Client, style: Style, mut given: Seats, tally: Arc<Tally>) {
     let mut play = client.play();
     let mut seats = HashMap::<i64, Seat>::new();
-    // By table and decision: a move's result can come after its table's end.
+    // The moves that await a result, by table and decision. They are kept apart from `seats`, since
+    // a result can come after its table's end.
     let mut sent = HashMap::new();
     let mut thinking = FuturesUnordered::new();
     loop {
@@ -168,7 +176,7 @@ async fn play_on_stream(client: Client, style: Style, mut given: Seats, tally: A
             Ok(_) => {}
             Err(error) => {
                 tally.error(&error);
-                // A dead ticket, say, is refused at once and for ever.
+                // Any other error, such as a dead ticket, would come again at once and for ever.
                 if !error.is_outage() {
                     return;
                 }

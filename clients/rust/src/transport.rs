@@ -16,21 +16,7 @@ use tonic::body::Body;
 use tonic_web::{GrpcWebCall, GrpcWebClientService};
 use tower::Service;
 
-use crate::{Error, Server};
-
-/// How a client talks to the lobby.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Protocol {
-    /// gRPC on one HTTP/2 connection.
-    Grpc,
-    /// grpc-web on HTTP/1.1, as a browser speaks it. It has no Play stream.
-    GrpcWeb,
-    /// Play on a WebSocket, and calls as with [`Self::GrpcWeb`]. It needs no HTTP/2 on the way.
-    WebSocket,
-    /// As [`Self::WebSocket`], in about half of the bytes: the lobby compresses what it sends.
-    CompressedWebSocket,
-}
+use crate::{Error, Protocol, Server};
 
 type Pool<B> = legacy::Client<HttpsConnector<HttpConnector>, B>;
 
@@ -51,14 +37,15 @@ impl Connections {
         let connector = connector(server);
         let mut pool = legacy::Client::builder(TokioExecutor::new());
         match server.protocol {
-            // The pool takes a connection that carries nothing but a stream for an idle one.
+            // There is no idle time-out, since the pool mistakes a connection that carries only a
+            // stream for an idle one.
             Protocol::Grpc => Self::Grpc(
                 pool.http2_only(true)
                     .pool_idle_timeout(None)
                     .build(connector),
             ),
             Protocol::GrpcWeb => Self::GrpcWeb(GrpcWebClientService::new(pool.build(connector))),
-            // Calls are rare beside a WebSocket, so theirs is no connection to keep.
+            // Calls are rare beside a WebSocket, so their connection is closed soon.
             Protocol::WebSocket | Protocol::CompressedWebSocket => {
                 Self::GrpcWeb(GrpcWebClientService::new(
                     pool.pool_timer(TokioTimer::new())

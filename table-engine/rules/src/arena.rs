@@ -1,16 +1,17 @@
 //! Bots against each other, with no server.
 
+use std::fmt;
+
 use rand::{RngExt, SeedableRng};
 
-use crate::kit::Balance;
 use crate::{Awaits, BadOption, Job, Level, Match, Rng, Rules, Slot};
 
 /// A mean and its standard error.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Estimate {
-    /// Over the samples.
+    /// The mean of the samples.
     pub mean: f64,
-    /// Not a number for fewer than two samples.
+    /// The standard error of the mean. It is NaN for fewer than two samples.
     pub error: f64,
 }
 
@@ -30,8 +31,32 @@ pub struct Standing {
     /// The share of games won. A tie for first place is split.
     pub wins: Estimate,
     pub place: Estimate,
-    /// By [`crate::Game::score`].
+    /// The bot's final [`crate::Game::score`].
     pub score: Estimate,
+}
+
+/// The share of the games that each seat wins. A tie for first place is split.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Balance {
+    /// Each slot's share, from slot 0.
+    pub by_slot: Vec<Estimate>,
+    /// The same shares, clockwise from the slot that began. Empty if the game does not begin with
+    /// one slot's turn.
+    pub by_turn: Vec<Estimate>,
+}
+
+impl fmt::Display for Balance {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (title, shares) in [("slot", &self.by_slot), ("turn", &self.by_turn)] {
+            let cell = |share: &Estimate| format!("{:.3} ± {:.3}", share.mean, share.error);
+            let cells: Vec<String> = shares.iter().map(cell).collect();
+            if !cells.is_empty() {
+                writeln!(out, "wins by {title}:  {}", cells.join("   "))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A series of games. Each deal, which is a seed for the game's chance, is played once with each
@@ -41,12 +66,12 @@ pub struct Arena<'a> {
     options_json: &'a str,
     bots: &'a [Level],
     seeds: Rng,
-    /// By bot and then by deal: its mean wins, place and score.
+    /// The mean wins, place and score of each bot in each deal.
     samples: Vec<Vec<[f64; 3]>>,
     deals: Vec<Deal>,
 }
 
-/// What a deal says of the seats, whoever sat in them.
+/// How each slot did in one deal, whichever bot sat in it.
 struct Deal {
     /// By slot: its share of the games won.
     wins: Vec<f64>,
@@ -66,8 +91,8 @@ impl<'a> Arena<'a> {
         }
     }
 
-    /// `think` gets a bot's index, its job and a seed, and runs the job: so the caller can time it
-    /// and set its effort.
+    /// Plays one more deal. `think` gets a bot's index, its job and a seed, and runs the job, so
+    /// that the caller can time it and set its effort.
     pub fn play_deal(
         &mut self,
         mut think: impl FnMut(usize, Job, u64) -> Vec<String>,
@@ -108,7 +133,7 @@ impl<'a> Arena<'a> {
         Ok(())
     }
 
-    /// By bot, over the deals so far.
+    /// How each bot has done in the deals so far.
     pub fn standings(&self) -> Vec<Standing> {
         let standing = |samples: &Vec<[f64; 3]>| {
             let [wins, place, score] =
@@ -118,7 +143,7 @@ impl<'a> Arena<'a> {
         self.samples.iter().map(standing).collect()
     }
 
-    /// By seat, over the deals so far.
+    /// How each seat has done in the deals so far.
     pub fn balance(&self) -> Balance {
         let count = self.bots.len();
         let wins = |slot: &dyn Fn(&Deal) -> Slot| {

@@ -3,19 +3,9 @@ use std::time::Duration;
 use crate::context::to_json;
 use crate::logic::Logic;
 use crate::{
-    Automaton, Awaits, Event, FINISHED, Job, Level, MoveError, Prompt, Rng, Slot, Slots, UndoReach,
+    Automaton, Awaits, Event, Job, Level, MoveError, MoveList, Prompt, Rng, Slot, Slots, UndoReach,
     Undone, bots, saved, standings,
 };
-
-/// A slot's legal moves.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MoveList {
-    /// Each as its keys.
-    pub moves: Vec<Vec<String>>,
-    /// There are more, as there always are where a move has text.
-    pub truncated: bool,
-}
 
 mod private {
     pub trait Sealed {}
@@ -31,17 +21,17 @@ pub trait Match: Send + private::Sealed {
     /// Appends the whole state as compact JSON, which `Position::load` reads.
     fn save(&self, out: &mut Vec<u8>);
 
-    /// The stage's id; [`FINISHED`] once it is over.
+    /// The stage's id; [`FINISHED`](crate::FINISHED) once it is over.
     fn stage(&self) -> &'static str;
 
     /// `None` once it is over. A slot whose sealed move is in is no longer awaited.
     fn awaits(&self) -> Option<Awaits>;
 
-    /// Grows whenever a wait ends. While it stands, each open decision is the same decision.
+    /// Grows whenever a wait ends. While it stays the same, so does each open decision.
     #[doc(hidden)]
     fn wait_id(&self) -> u32;
 
-    /// Names the stream of chance that the next step should get.
+    /// Selects the random stream that the next step should get.
     #[doc(hidden)]
     fn chance_id(&self) -> u32;
 
@@ -56,14 +46,15 @@ pub trait Match: Send + private::Sealed {
     /// Whether the move bound has ended the game.
     fn is_cut_off(&self) -> bool;
 
-    /// For a slot, or with `None` for a spectator.
+    /// The view of a slot, or with `None` of a spectator, as JSON.
     fn view_json(&self, viewer: Option<Slot>) -> String;
 
     /// The spectators' view, and that of each slot which sees anything else.
     #[doc(hidden)]
     fn views_json(&self) -> (String, Vec<(Slot, String)>);
 
-    /// Fails only with [`MoveError::NoSuchVerb`], which outranks what a table may have to say.
+    /// Checks only that the stage has this verb. A table calls it first, since
+    /// [`MoveError::NoSuchVerb`] comes before the table's own refusals.
     #[doc(hidden)]
     fn check_verb(&self, keys: &[String]) -> Result<(), MoveError>;
 
@@ -134,8 +125,8 @@ pub trait Match: Send + private::Sealed {
     /// Whether the slot is eliminated.
     fn is_out(&self, slot: Slot) -> bool;
 
-    /// By slot, from 1, with ties as 1, 1, 3. Those who resigned are listed with their places, and
-    /// the others have the rest. Partners share a place.
+    /// Each slot's place, from 1, with ties as 1, 1, 3. The slots in `resigned` keep the places
+    /// given there, and the others take the rest. Partners share a place.
     fn places(&self, resigned: &[(Slot, u32)]) -> Vec<u32>;
 
     /// The chips that each slot gets back. They add up to a stake for each slot.
@@ -159,7 +150,7 @@ impl<L: Logic> Match for Automaton<L> {
     }
 
     fn stage(&self) -> &'static str {
-        self.outline().map_or(FINISHED, |stage| stage.id)
+        self.stage_id()
     }
 
     fn awaits(&self) -> Option<Awaits> {

@@ -15,8 +15,7 @@ pub use crate::saved::SavedJson;
 
 use crate::scripts::Book;
 use crate::{
-    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Schemas, Search, Slot,
-    Slots,
+    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Search, Slot, Slots,
 };
 
 /// What a game declares about itself. [`crate::Game`] explains each part.
@@ -45,6 +44,18 @@ pub struct StageOutline<'a> {
     pub time: Option<Duration>,
 }
 
+/// JSON Schemas of what a game reads and writes. That of events has a branch for each type, in
+/// which the data is the one property, named for the type.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Schemas {
+    pub options: String,
+    pub view: String,
+    pub event: String,
+    /// Empty for a game without setups.
+    pub setup: String,
+}
+
 /// The moves that a stage waits for, or its side moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MoveSet {
@@ -67,7 +78,8 @@ pub trait Logic: Clone + Send + Sync + 'static {
 
     fn check_options(&self, options_json: &str, slots: usize) -> Result<(), BadOption>;
     fn is_tutorial(&self, options_json: &str, slots: usize) -> bool;
-    /// This and the next are asked only of a game that has setups, with options that it takes.
+    /// This and [`Self::standard_setup`] are called only for a game that has setups, and with
+    /// options that it accepts.
     fn check_setup(&self, options_json: &str, slots: usize, setup_json: &str)
     -> Result<(), String>;
     fn standard_setup(&self, options_json: &str, slots: usize, rng: &mut Rng) -> String;

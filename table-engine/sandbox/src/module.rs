@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use croupier_rules::Rules;
 use croupier_rules::logic::{KitOf, Names, RulesOf};
 use croupier_rules::scripts::Book;
+use croupier_rules::{Rules, reserved_events};
 use rquickjs::Result;
 
 use crate::Fault;
@@ -22,7 +22,7 @@ pub struct Source<'a> {
     pub source_map: &'a str,
 }
 
-/// How closely a module is watched.
+/// How strictly a module's code is checked while it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// For a worker, which [interrupts](crate::interrupt) what runs for too long.
@@ -59,7 +59,8 @@ impl Code {
         work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
     ) -> std::result::Result<T, Fault> {
         let start = || Realm::new(&self.bytecode, &self.source_map);
-        session::run((self.id, &self.source_map, self.mode), start, purpose, work)
+        let module = (self.id, &*self.source_map, self.mode == Mode::Strict);
+        session::run(module, start, purpose, work)
     }
 }
 
@@ -87,7 +88,7 @@ impl Module {
             code,
             stages: Fault::catch(|| stages.collect())?,
             book: description.scripts.as_ref().map(|scripts| scripts.book()),
-            reserved_events: description.reserved_events(),
+            reserved_events: reserved_events(description.undo, description.on_timeout()).collect(),
             description,
             names,
         })))
@@ -131,7 +132,7 @@ impl Module {
         self.0.code.mode == Mode::Strict
     }
 
-    /// A fault is a panic.
+    /// Runs `work` on this module's runtime, and panics if the game's code fails.
     pub(crate) fn run<T>(
         &self,
         purpose: Purpose,

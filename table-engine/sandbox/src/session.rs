@@ -1,18 +1,19 @@
 //! Gives each call its module's runtime, holding the right state and view, and with no trace of
 //! another table.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use croupier_rules::Slot;
 use rquickjs::{IntoJs, Result, Value};
 
+use crate::Fault;
 use crate::json::{self, Form};
 use crate::realm::{Entries, Entry, Realm};
-use crate::values::{Id, State, View, Written};
-use crate::{Fault, Mode, Module};
+use crate::values::{Id, State, View};
 
 thread_local! {
-    /// The one that was used last is last. A call takes its own out, so a fault drops it.
+    /// This thread's runtimes, with the most recently used at the end. A call takes its runtime
+    /// out, so that a fault drops it.
     static RUNTIMES: RefCell<Vec<Runtime>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -25,12 +26,12 @@ struct Runtime {
 /// What JavaScript holds from earlier calls.
 #[derive(Default)]
 struct Held {
-    /// Whose calls have run since the last reset.
+    /// The table whose calls have run since the last reset.
     table: Option<Id>,
-    /// One of them has changed a state.
+    /// One of those calls has changed a state.
     has_changed: bool,
     state: Option<Id>,
-    /// The state is just as its JSON gives it. After a move, parts of it may be shared.
+    /// The state is exactly as its JSON gives it. After a move, two of its parts may be the same object.
     is_pristine: bool,
     /// The viewer of the state whose view is held.
     viewer: Option<Option<Slot>>,
@@ -57,7 +58,7 @@ pub fn forget(module: Id) {
 }
 
 pub fn run<T>(
-    (module, source_map, mode): (Id, &str, Mode),
+    (module, source_map, is_strict): (Id, &str, bool),
     start: impl FnOnce() -> std::result::Result<Realm, Fault>,
     purpose: Purpose,
     work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
@@ -75,14 +76,13 @@ pub fn run<T>(
         Purpose::Read(state) => (state.0.table, false),
         Purpose::Change(state) => (state.0.table, !state.0.is_imagined),
     };
-    // A move must not see what its own table's last one left either, or a game would play
-    // differently on a quiet server than on a busy one.
+    // The heap is reset for another table, and also between two moves of one table. Otherwise a
+    // game could play differently on a quiet server than on a busy one.
     if held.table.is_some_and(|it| it != table) || is_real_change && held.has_changed {
         realm.reset();
         held = Held::default();
     }
     held.table = Some(table);
-    let is_strict = mode == Mode::Strict;
     let answer = realm.enter(source_map, is_strict, |js| {
         let held = &mut held;
         work(&mut Session {
@@ -168,27 +168,5 @@ impl<'js> Session<'_, 'js> {
             viewer: None,
         };
         Ok(answer)
-    }
-}
-
-impl Module {
-    pub(crate) fn write_view(&self, view: &View) -> Written {
-        self.run(Purpose::Read(&view.state), |session| {
-            session.hold_view(view)?;
-            let value: Value = session.js.call(Entry::View, ())?;
-            let has_kept = Cell::new(false);
-            let part = |is_kept: bool| {
-                json::write_some(&value, "view", Form::Shown, &|name| {
-                    has_kept.update(|has| has || name.starts_with(b"_"));
-                    name.starts_with(b"_") == is_kept
-                })
-            };
-            let sent = part(false)?;
-            let kept = has_kept.get().then(|| part(true)).transpose()?;
-            let kept = kept
-                .map(|kept| Box::<str>::from(kept).into())
-                .unwrap_or_default();
-            Ok(Written { sent, kept })
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Claim, Context, Id, Millis, Pattern, RuleList, Text, Verdict};
+use crate::{Claim, Context, Id, Millis, Pattern, RuleList, Text, Verdict};
 
 /// Something that runs until it is done. `A` is the host's own kind of action.
 ///
@@ -18,13 +18,13 @@ pub enum Action<A> {
     Parallel(Vec<Self>),
     /// Parts of which none is done yet.
     Race(Vec<Self>),
-    /// So many more times, or for ever.
+    /// Runs its body this many more times, or with `None` for ever.
     Repeat(Option<u32>, Box<Self>),
-    /// So long, from when it begins.
+    /// Waits for this long, from when it begins.
     Wait(Millis),
     /// A `Wait` that has begun.
     Until(Millis),
-    /// Until a cue matches.
+    /// Waits until a cue matches.
     WaitFor(Pattern),
     /// Becomes the action of the first rule that a cue matches.
     Choose(RuleList<Self>),
@@ -42,6 +42,19 @@ pub enum Action<A> {
     Do(A),
     /// A `Do` that has begun, and so is owed a clean-up.
     Doing(A),
+}
+
+/// A host's own kind of action. It is plain data; [`World::run`](crate::World::run) gives it effect.
+pub trait Act: Clone {
+    /// When it must run again, if no cue comes first.
+    fn wake_at(&self) -> Option<Millis> {
+        None
+    }
+
+    /// Asked of a driver, or a running part of one, when `newcomer` wants its place.
+    fn on_replace_request(&self, _newcomer: &Action<Self>) -> Verdict {
+        Verdict::Agree
+    }
 }
 
 impl<A> Default for Action<A> {

@@ -1,8 +1,12 @@
-//! What a driver drives, and how it comes to.
+//! What a driver drives, and how it takes over from another.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Text;
+
+/// Names one scenario or driver. A manager never uses one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Id(pub(crate) u64);
 
 /// What is driven: a slot, or the table as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,11 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::build::SAY;
-use crate::{Act, Action, Context, Key, Millis, Session, World};
-
-/// Names one scenario or driver. A manager never uses one twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Id(u64);
+use crate::{Act, Action, Context, Id, Key, Millis};
 
 /// Running scenarios. Serialise it to save them all, in mid-flight.
 ///
@@ -16,7 +12,8 @@ pub struct Id(u64);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenarios<A>(u64, pub(crate) Vec<Running<A>>);
 
-/// Its id, whose cues it hears, what it drives, and what is left of it. A tuple is saved compactly.
+/// A running scenario: its id, whose cues it hears, what it drives, and what is left of it. It is a
+/// tuple so that it is saved compactly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Running<A>(pub Id, pub Context, pub Option<Key>, pub Action<A>);
 
@@ -27,11 +24,6 @@ impl<A> Default for Scenarios<A> {
 }
 
 impl<A: Act> Scenarios<A> {
-    /// Opens the manager for changes at time `now`.
-    pub fn at<'a, W: World<A>>(&'a mut self, now: Millis, world: &'a mut W) -> Session<'a, A, W> {
-        Session::new(self, now, world)
-    }
-
     /// The earliest deadline. Until then, only a cue can change anything.
     pub fn wake_at(&self) -> Option<Millis> {
         let deadlines = self.1.iter().filter_map(|running| running.3.wake_at());

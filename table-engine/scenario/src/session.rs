@@ -20,7 +20,7 @@ pub struct Session<'a, A, W> {
     pub(crate) now: Millis,
     /// Work waits here, so that no action is changed from outside while it runs.
     pub(crate) queue: VecDeque<Work<A>>,
-    /// Drivers whose wrappers have been removed.
+    /// The drivers to stop, because the `Await` that started each has been removed.
     pub(crate) abandoned: Vec<Id>,
     /// Steps left in this wake-up. A driver draws on the budget of the scenario that started it.
     pub(crate) budgets: SmallVec<[u32; 8]>,
@@ -28,13 +28,20 @@ pub struct Session<'a, A, W> {
 }
 
 pub(crate) enum Work<A> {
-    /// With the index of its budget.
+    /// A driver that is to start, with the index of the budget that it draws on.
     Admit(Running<A>, Claim, usize),
     Resume(Id),
 }
 
+impl<A: Act> Scenarios<A> {
+    /// Opens the manager for changes at time `now`.
+    pub fn at<'a, W: World<A>>(&'a mut self, now: Millis, world: &'a mut W) -> Session<'a, A, W> {
+        Session::new(self, now, world)
+    }
+}
+
 impl<'a, A: Act, W: World<A>> Session<'a, A, W> {
-    pub(crate) fn new(scenarios: &'a mut Scenarios<A>, now: Millis, world: &'a mut W) -> Self {
+    fn new(scenarios: &'a mut Scenarios<A>, now: Millis, world: &'a mut W) -> Self {
         Self {
             scenarios,
             world,

@@ -3,6 +3,7 @@
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
+use super::outcome::Outcome;
 use super::supervisor::Lines;
 use super::{
     Check, Failure, KitOf, ensure, legality, secrets, setups, side_moves, stalling, transcript,
@@ -11,67 +12,13 @@ use crate::bots::Weigher;
 use crate::context::to_json;
 use crate::logic::Logic;
 use crate::undo::Step;
-use crate::{Automaton, Awaits, Event, Level, MAX_STEP_BYTES, Match, Rng, Slot, saved};
+use crate::{Automaton, Awaits, Level, MAX_STEP_BYTES, Match, Rng, Slot, saved};
 
-/// How many moves of a large decision the simple bot rates, once the kit hurries.
+/// The kit *hurries* once a game has had its share of decisions with very many moves. The simple
+/// bot then rates only this many moves of each.
 const HURRIED_BREADTH: usize = 8;
-/// It then compares prompts and validation at one such decision in this many.
+/// When the kit hurries, it compares prompts and validation at one large decision in this many.
 const HURRIED_CHECKS: u32 = 8;
-
-/// A position, and the events that led to it.
-pub(super) struct Outcome<L: Logic> {
-    pub game: Automaton<L>,
-    pub events: Vec<Event>,
-}
-
-impl<L: Logic> Outcome<L> {
-    /// `None` if the move is refused.
-    pub fn of(game: &Automaton<L>, action: &Step, luck: u64) -> Option<Self> {
-        let (mut game, mut events) = (game.clone(), Vec::new());
-        let rng = &mut Rng::seed_from_u64(luck);
-        match action {
-            Some((slot, keys)) => drop(game.play(*slot, keys, rng, &mut events).ok()?),
-            None => game.proceed(rng, &mut events),
-        }
-        Some(Self { game, events })
-    }
-
-    /// The same without the work of deciding whether the step can be undone.
-    pub fn unnoted(game: &Automaton<L>, action: &Step, luck: u64) -> Option<Self> {
-        let (mut game, mut events) = (game.clone(), Vec::new());
-        let step = action.as_ref().map(|(slot, keys)| (*slot, &keys[..]));
-        (game.step(step, &mut Rng::seed_from_u64(luck), &mut events)).ok()?;
-        Some(Self { game, events })
-    }
-
-    pub fn start(
-        kit: &KitOf<L>,
-        slots: usize,
-        setups: &[String],
-        luck: u64,
-    ) -> Result<Self, Failure> {
-        let (rng, mut events) = (&mut Rng::seed_from_u64(luck), Vec::new());
-        let game = Automaton::begin(
-            &kit.logic,
-            &kit.options_json,
-            slots,
-            setups,
-            rng,
-            &mut events,
-        );
-        let game = game.map_err(|bad| Failure {
-            check: Check::Options,
-            message: bad.message,
-        })?;
-        Ok(Self { game, events })
-    }
-
-    pub fn saved(&self) -> Vec<u8> {
-        let mut json = Vec::new();
-        self.game.save(&mut json);
-        json
-    }
-}
 
 pub(super) struct Playout {
     level: Level,
@@ -92,7 +39,7 @@ impl Playout {
         let level = [Level::Simple, Level::Random][seed.count_ones() as usize % 2];
         let (luck, other_luck) = (rng.random(), rng.random());
         let mut playout = Self { level, rng, large };
-        // These checks have chance of their own, so that they do not steer the game.
+        // These checks have their own random numbers, so that they do not change the course of the game.
         let probes = &mut Rng::seed_from_u64(other_luck);
         let setups = setups::check(kit, slots, probes)?;
         let start = |luck| Outcome::start(kit, slots, &setups, luck);
@@ -186,7 +133,7 @@ impl Playout {
             for answer in order {
                 now = Outcome::of(&now.game, &Some(answer.clone()), luck)?;
             }
-            // The first event only records the last move to arrive.
+            // The first event is left out, since it only records which move arrived last.
             Some((now.saved(), now.events.split_off(1)))
         };
         let same = ending(&mut answers.iter()) == ending(&mut answers.iter().rev());
@@ -225,7 +172,7 @@ fn check_undo<L: Logic>(
     })
 }
 
-/// Partners may differ by an odd chip.
+/// Checks that partners are paid alike, give or take an odd chip.
 fn check_partners<L: Logic>(game: &Automaton<L>) -> Result<(), Failure> {
     let paid = game.payouts(&game.places(&[]), transcript::STAKE);
     let is_alike = (0..game.slots).all(|slot| {

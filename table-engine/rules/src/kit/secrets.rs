@@ -1,9 +1,10 @@
-//! Vary what is hidden, and compare the bytes. The view is the measure of what a viewer may know:
-//! where it is the same, all else that they receive must be.
+//! Looks for leaks by varying what is hidden and comparing what viewers get. The view defines what
+//! a viewer may know: if two games give them the same view, all else that they receive must be the
+//! same too.
 
 use rand::RngExt;
 
-use super::playout::Outcome;
+use super::outcome::Outcome;
 use super::{Check, Failure, KitOf, ensure};
 use crate::context::to_json;
 use crate::logic::Logic;
@@ -103,7 +104,7 @@ fn check_undo<L: Logic>(
     Ok(())
 }
 
-/// Two outcomes that differ by chance alone, as two deals do.
+/// Looks for leaks between two outcomes that differ by chance alone, as two deals do.
 pub(super) fn check_luck<L: Logic>(one: &Outcome<L>, other: &Outcome<L>) -> Result<(), Failure> {
     if one.game.stage == other.game.stage && to_json(&one.game.game) == to_json(&other.game.game) {
         return Ok(());
