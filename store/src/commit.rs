@@ -10,15 +10,16 @@ use crate::{
     postgres::ConnectionGroup,
 };
 
-/// Begins each of the group commit's statements, so that they can be told in PostgreSQL's statistics.
+/// Begins each of the group commit's statements, so that they can be found in PostgreSQL's statistics.
 const COMMIT: &str = "/* group commit */";
 
 /// What must still hold for a commit to go in.
 #[derive(Clone, Copy)]
 pub struct Fence {
-    /// `None` for a shard that takes no part.
+    /// The epoch that each shard must still have. `None` for a shard that the commit does not touch.
     pub epochs: ByShard<Option<Epoch>>,
-    /// A server that started at another time may be a replica that lacks the steps before these.
+    /// When the database's server started. One that started at another time may be a replica that
+    /// lacks earlier steps.
     pub server_started: i64,
 }
 
@@ -26,7 +27,8 @@ pub struct Fence {
 pub struct Committer {
     store: Store,
     postgres: Option<PgConnection>,
-    /// Set by the first connection, so that the next can wait until the server is done with it.
+    /// Made with the first connection, so that a later one can wait until the server is done with
+    /// those before it.
     group: Option<ConnectionGroup>,
 }
 
@@ -57,10 +59,11 @@ impl Committer {
         .await
     }
 
-    /// One statement is one round trip, and an engine that freezes holds no lock.
+    /// Commits in a single statement, which takes one round trip and leaves no lock held if the
+    /// engine freezes.
     async fn in_one_statement(&mut self, fence: &Fence, writes: Writes) -> Result<ShardSet> {
         let (sql, arguments) = statement(fence, writes)?;
-        // Taken, so that a connection left in an unknown state is dropped.
+        // The connection is taken out, so that a failure or a time-out drops it.
         let mut connection = match self.postgres.take() {
             Some(connection) => connection,
             None => self.connect().await?,
@@ -96,7 +99,7 @@ fn statement(fence: &Fence, writes: Writes) -> sqlx::Result<(String, PgArguments
         "epoch = ($1::bigint[])[shard + 1] AND {} = $2",
         Backend::Postgres.server_started()
     );
-    // A check alone needs no lock, which would have to be written to the disk.
+    // With nothing to write, the fence takes no lock, since a row lock is itself a write to the disk.
     let lock = if writes.is_empty() { "" } else { "FOR SHARE" };
     let webhooks = (!writes.webhooks.is_empty()).then(|| outbox::rows(&writes.webhooks));
     let shards = fence.epochs.select(Option::is_some);

@@ -20,7 +20,7 @@ pub(crate) const PACKED_TAG: &[u8] = &[0x12];
 const COMPRESSION_LEVEL: i32 = 3;
 const MAX_PACK_BYTES: u64 = 1 << 30;
 
-/// What [`HistoryRow::from`] takes, after `first`, which tells the rows of a batch apart.
+/// The select list for [`HistoryRow::from`]. Its first column tells the rows of a batch apart.
 pub(crate) fn columns(first: &str, state: &str) -> String {
     format!(
         "CAST({first} AS BIGINT), next_index, number, CAST(is_difference AS BIGINT), events, {state}"
@@ -34,7 +34,7 @@ pub(crate) struct HistoryRow {
     /// This and `number` are those of its last step.
     pub next_index: i64,
     pub number: i64,
-    /// A run begins with a whole state, so this is never set for one.
+    /// Never set for a packed run, since a run begins with a whole state.
     pub is_difference: bool,
     /// A [`Steps`], packed or not.
     pub events: Vec<u8>,
@@ -120,7 +120,7 @@ impl HistoryRow {
     }
 }
 
-/// The rows of each place in a batch, in order.
+/// Groups rows by their first column, which is a position in the batch, and sorts each group by step.
 pub(crate) fn by_place(rows: Vec<Columns>, places: usize) -> Vec<Vec<HistoryRow>> {
     let mut found = vec![Vec::<HistoryRow>::new(); places];
     for row in rows {
@@ -165,7 +165,7 @@ fn compress(steps: Vec<Step>) -> Result<Vec<u8>> {
     Ok(row.encode_to_vec())
 }
 
-/// Into `packs` and into `steps`.
+/// The inserts of these rows: the packed ones into `packs`, and the others into `steps`.
 pub(crate) fn inserts(rows: impl Iterator<Item = (TableId, HistoryRow)>) -> [Insert; 2] {
     let (packs, steps) = rows.partition(|(_, row)| row.is_packed());
     [

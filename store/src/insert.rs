@@ -9,7 +9,7 @@ use sqlx::{AnyConnection, Arguments, AssertSqlSafe, Database, Postgres, postgres
 
 use crate::Backend;
 
-/// SQLite looks up each parameter by walking a list of them all.
+/// Statements are kept short, since SQLite looks up each parameter by walking a list of them all.
 const ROWS_PER_STATEMENT: usize = 32;
 
 pub enum Column {
@@ -91,8 +91,9 @@ impl Insert {
         }
     }
 
-    /// sqlx's `Any` driver binds no arrays, so they travel as text. Bytes would be slow to parse there:
-    /// a column's are joined in one parameter, and its arrays say where each value lies.
+    /// sqlx's `Any` driver binds no arrays, so each column travels as text. Bytes would be slow to
+    /// parse as text. So a column of bytes is joined into one parameter, and two arrays give each
+    /// value's start and length.
     async fn run_with_lists(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
         let (mut lists, mut blobs, mut values) = (Vec::new(), Vec::new(), Vec::new());
         let backend = Backend::Postgres;

@@ -7,7 +7,7 @@ use std::fmt::{Display, Write};
 use crate::Backend;
 
 impl Backend {
-    /// Follows an expression, to test it against the [`Self::list`] bound to `$1`.
+    /// The SQL that tests the expression before it against the [`Self::list`] bound to `$1`.
     pub(crate) fn in_list(self) -> &'static str {
         match self {
             Self::Postgres => "= ANY(CAST($1 AS BIGINT[]))",
@@ -28,7 +28,7 @@ impl Backend {
         }
     }
 
-    /// Follows an expression, to test it against the [`Self::byte_list`] bound to `$1`.
+    /// The SQL that tests the expression before it against the [`Self::byte_list`] bound to `$1`.
     pub(crate) fn in_byte_list(self) -> &'static str {
         match self {
             Self::Postgres => "= ANY(CAST($1 AS BYTEA[]))",
@@ -51,7 +51,7 @@ impl Backend {
         }))
     }
 
-    /// Opens a statement, and gives it a table `batch` of the [`integer_rows`] bound to `$1`.
+    /// A `WITH` clause that makes a table `batch` of the [`integer_rows`] bound to `$1`.
     pub(crate) fn with_batch(self, columns: &[&str]) -> String {
         let column = |(index, name)| format!("CAST(value->>{index} AS BIGINT) AS {name}");
         let columns: Vec<String> = columns.iter().enumerate().map(column).collect();
@@ -67,8 +67,8 @@ impl Backend {
         }
     }
 
-    /// Follows `FROM batch`, to look up `columns` for each of its rows. Each form makes the batch
-    /// the outer loop, whatever the planner believes.
+    /// The SQL that follows `FROM batch` to look up `columns` for each of its rows. On both back
+    /// ends it makes the batch the outer loop, whatever the planner estimates.
     pub(crate) fn for_each_row(self, columns: &str, table_and_condition: &str) -> String {
         match self {
             Self::Postgres => format!(

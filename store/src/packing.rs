@@ -1,7 +1,7 @@
 //! Compressing the steps of ended tables, which differ little from one to the next.
 //!
-//! A *run* of consecutive rows of `steps` becomes one row of `packs`. It never parts a difference from
-//! its whole state. Readers see the same history throughout.
+//! A *run* of consecutive rows of `steps` becomes one row of `packs`. A difference is always in the
+//! same run as the whole state that it builds on. Readers see the same history throughout.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ use crate::{
 
 const EVENTS_PER_RUN: i64 = 500;
 const STEPS_PER_STRETCH: i64 = 16;
-/// A batch may hold this much for each table that its size allows.
+/// A batch of size `n` may hold `n` times this many steps, and `n` times this many bytes.
 const STEPS_PER_TABLE: i64 = 32;
 const BYTES_PER_TABLE: i64 = 16 << 10;
 
@@ -26,17 +26,17 @@ const RUN_COLUMNS: &[&str] = &["id", "first_index", "last_index", "first_step", 
 const IN_RUN: &str = "table_id = id AND next_index BETWEEN first_index AND last_index \
     AND number BETWEEN first_step AND last_step";
 
-/// The first and the last of its rows are each given by `next_index` and `number`.
+/// The rows of one future pack. `first` and `last` are each a row's `next_index` and `number`.
 struct Run {
     table_id: TableId,
     first: (i64, i64),
     last: (i64, i64),
-    /// About what its rows take.
+    /// The approximate size of its rows.
     bytes: i64,
 }
 
-/// A few consecutive rows: their table; `next_index` and `number` of the first, the last, and the first
-/// with a whole state; and their bytes.
+/// A summary of a few consecutive rows. It has their table's id; then `next_index` and `number` for
+/// the first row, for the last, and for the first with a whole state; and then their size.
 type Stretch = (i64, i64, i64, i64, i64, Option<i64>, Option<i64>, i64);
 
 struct PackedRun {
@@ -67,7 +67,7 @@ impl Store {
         self.batch_sizes.packed_tables.run(batch).await
     }
 
-    /// Each with the number of its last step.
+    /// The tables of the next batch, each with the number of its last step.
     async fn tables_to_pack(&self, shards: ShardSet, size: i64) -> Result<Vec<(TableId, i64)>> {
         let query = sqlx::query_as::<_, (i64, i64)>(AssertSqlSafe(format!(
             "SELECT table_id, coalesce((SELECT number FROM steps WHERE table_id = tables.table_id \
@@ -120,8 +120,9 @@ impl Store {
         Ok(history_row::by_place(rows, runs.len()))
     }
 
-    /// False, with nothing changed, if another packer or retention has got to any of the tables, or if
-    /// an erasure has rewritten steps since their count was `rewrites`.
+    /// Replaces the runs' rows with their packs. Returns false, and changes nothing, if another
+    /// packer or retention has reached one of the tables first, or if an erasure has raised the
+    /// count of `rewrites`.
     async fn replace_runs(
         &self,
         tables: &[TableId],
@@ -131,14 +132,14 @@ impl Store {
     ) -> sqlx::Result<bool> {
         let (backend, in_list) = (self.backend, self.backend.in_list());
         let mut transaction = match backend {
-            // A crash that undoes packing loses nothing.
+            // The commit need not wait for the disk, since a crash that undoes packing loses nothing.
             Backend::Postgres => {
                 let begin = "BEGIN; SET LOCAL synchronous_commit = off";
                 self.writer().begin_with(begin).await?
             }
             Backend::Sqlite => self.begin().await?,
         };
-        // Waiting could deadlock with a group commit.
+        // Locked rows are skipped, since waiting for them could deadlock with a group commit.
         let lock = backend.lock("FOR UPDATE SKIP LOCKED");
         let lock = format!("SELECT table_id FROM tables WHERE table_id {in_list} {lock}");
         let lock = sqlx::query(AssertSqlSafe(lock)).bind(backend.list(tables));
@@ -162,7 +163,7 @@ impl Store {
         transaction.commit().await.map(|()| true)
     }
 
-    /// Gives whether their rows were all still there.
+    /// Returns whether all of the runs' rows were still there to delete.
     async fn delete_runs(
         &self,
         connection: &mut AnyConnection,
@@ -183,7 +184,8 @@ impl Store {
     }
 }
 
-/// A run that is long enough, or has used up the budget, ends before the next whole state.
+/// Joins stretches into runs. A run that is long enough, or has used up the budget, ends before the
+/// next whole state.
 fn join_stretches(stretches: Vec<Stretch>, budget: i64) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     for (id, first_index, first_step, last_index, last_step, whole_index, whole_step, bytes) in
@@ -220,7 +222,7 @@ fn fitting<T>(items: &[T], cost: impl Fn(&T) -> i64, mut budget: i64) -> usize {
         .map_or(items.len(), |last| last + 1)
 }
 
-/// [`RUN_COLUMNS`], then each run's position.
+/// The runs as a batch: the values of [`RUN_COLUMNS`], and then each run's position.
 fn bounds<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
     integer_rows((0..).zip(runs).map(|(place, run)| {
         let Run { first, last, .. } = run;
@@ -228,11 +230,12 @@ fn bounds<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
     }))
 }
 
-/// Also gives the tables with a damaged step. Packed, it would spoil the good steps around it.
+/// Compresses each run, and also returns the tables that have a damaged step. Such a run is left as
+/// it is, since packing it would spoil the good steps around that one.
 fn pack_runs(runs: Vec<Run>, rows: Vec<Vec<HistoryRow>>) -> (Vec<PackedRun>, BTreeSet<TableId>) {
     let (mut packed, mut damaged) = (Vec::new(), BTreeSet::new());
     for (run, own) in runs.into_iter().zip(rows) {
-        // Without one, retention has deleted the table.
+        // A run without rows belongs to a table that retention has deleted.
         let Some(last) = own.last() else { continue };
         match history_row::steps(&own).and_then(|steps| HistoryRow::packed(last, steps)) {
             Ok(row) => packed.push(PackedRun {

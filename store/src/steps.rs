@@ -46,7 +46,7 @@ impl Span {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wanted {
     Events,
-    /// It begins at the last whole state before the span.
+    /// The states too, so the read begins at the last whole state before the span.
     States,
 }
 

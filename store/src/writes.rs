@@ -30,7 +30,7 @@ pub(crate) const VACANT: i64 = 2;
 /// When a table's owner must load it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Due {
-    /// On taking its shard.
+    /// As soon as it takes the shard.
     Active,
     /// By this time.
     Parked(Millis),
@@ -56,7 +56,7 @@ impl Due {
 pub struct StepRow {
     pub(crate) table_id: TableId,
     pub(crate) unattended: bool,
-    /// The players who sit down with it.
+    /// The players who sit down in this step.
     joiners: Vec<PlayerId>,
     pub(crate) row: HistoryRow,
 }
@@ -85,7 +85,7 @@ pub struct Writes {
     pub outcomes: Vec<(TableId, Outcome)>,
     pub achievements: Vec<AchievementRow>,
     pub webhooks: Vec<Webhook>,
-    /// Only a table's first is kept.
+    /// Only a table's first fault is kept.
     pub faults: Vec<(Millis, GameFault)>,
 }
 
@@ -146,7 +146,7 @@ impl Writes {
         traces
     }
 
-    /// All but the webhooks.
+    /// The inserts for everything but the webhooks.
     pub(crate) fn into_inserts(self) -> impl Iterator<Item = Insert> {
         let traces = traces::insert(self.traces());
         let usage = usage::inserts(&self.steps, &self.tables);
@@ -256,7 +256,7 @@ fn faults(rows: &[(Millis, GameFault)]) -> Insert {
 }
 
 fn achievements(mut rows: Vec<AchievementRow>) -> Insert {
-    // Two engines may insert the same keys: in one order, they cannot deadlock.
+    // Two engines may insert the same keys. They cannot deadlock if both insert them in the same order.
     rows.sort_by_cached_key(|row| (row.player_id, row.game.clone(), row.achievement.clone()));
     Insert {
         table: "achievements (table_id, player_id, game, achievement, time)",

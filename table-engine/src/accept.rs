@@ -10,7 +10,7 @@ use tokio::{
 };
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 
-/// Out of file descriptors, the loop would spin.
+/// Without a pause, the loop would spin while the process is out of file descriptors.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 /// The first byte of a client that speaks TLS. In clear, HTTP/2 begins with a letter.
 const HANDSHAKE: u8 = 22;

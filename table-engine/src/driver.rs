@@ -59,7 +59,8 @@ impl Driver {
         let (mut alarm, mut alarm_at) = (pin!(tokio::time::sleep(Duration::ZERO)), None);
         self.read_published(Duration::ZERO);
         loop {
-            // An alarm that rings too early does no harm, and costs less than one that is set anew.
+            // The alarm is only ever moved earlier. Ringing too early does no harm, and costs less
+            // than setting it each time.
             let wake_at = self.dealer.wake_at();
             if alarm_at.is_none_or(|at| wake_at < at) {
                 let (now, wait) = (Instant::now(), (wake_at - time::now()).max(0) as u64);

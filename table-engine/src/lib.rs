@@ -54,12 +54,14 @@ pub use crate::{
     server::{LinkServer, ServerOptions},
 };
 
-/// Batches from lobbies, or pieces of workers' output, that wait for the dealer. Beyond it, their
-/// senders wait.
+/// How many batches from lobbies, or pieces of workers' output, may wait for the dealer. Beyond
+/// that, their senders wait.
 const INBOX: usize = 16;
-/// Batches that wait for one lobby. Beyond it the link is cut, and the lobby starts afresh.
+/// How many batches may wait to be sent to one lobby. Beyond that the link is cut, and the lobby
+/// starts afresh.
 const OUTBOX: usize = 2048;
-/// With this many waiting, a lobby's next request waits too, so that a burst takes little memory.
+/// While more batches than this wait to be sent to a lobby, its next request waits too, so that a
+/// burst takes little memory.
 const BACKLOG: usize = 4;
 const HAND_OVER_DEADLINE: Duration = Duration::from_secs(5);
 const STUCK_AFTER: Duration = Duration::from_secs(20);
@@ -167,7 +169,8 @@ impl Engine {
         ReceiverStream::new(outbox)
     }
 
-    /// Whether it holds a lease, and lobbies have had time to find it, and have not failed to.
+    /// Whether the engine holds a lease, lobbies have had time to find it, and it is not out of
+    /// their reach.
     pub fn is_ready(&self) -> bool {
         let held = self.held.borrow();
         held.standing == Standing::Ready && time::now() < held.valid_until

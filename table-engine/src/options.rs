@@ -70,7 +70,7 @@ pub struct Budgets {
 impl Options {
     pub(crate) fn settings(&self) -> std::io::Result<Settings> {
         let cores = available_parallelism()?.get();
-        // Far beyond any real time, and small enough to add up.
+        // The cap is far beyond any real time, and small enough that sums cannot overflow.
         let millis = |length: Duration| length.as_millis().min(1 << 50) as Millis;
         Ok(Settings {
             lease: millis(self.lease),
@@ -87,8 +87,9 @@ impl Options {
 }
 
 impl Budgets {
-    /// A list of moves builds thousands of them. Under the budget of one, a player who is losing
-    /// could have the table aborted by asking for it.
+    /// A job's CPU budget. Listing moves builds thousands of them, so it gets a search's budget.
+    /// With that of one move, a player who is losing could have the table aborted by asking for the
+    /// list.
     pub(crate) fn cpu_ms(&self, job: &Job) -> u32 {
         match &job.task {
             Some(Task::Think(_)) => self.search_cpu_ms,

@@ -19,11 +19,11 @@ use tonic_health::{
 
 use crate::{Engine, accept::Sorter};
 
-/// h2 closes a connection whose unread small frames, at 256 bytes each, come to half its window.
-/// With these, the stream's window fills first, and the lobby waits.
+/// h2 counts each unread small frame as 256 bytes, and closes a connection when they add up to half
+/// of its window. With these sizes the stream's own window fills first, so the lobby waits instead.
 const STREAM_WINDOW: u32 = 512 << 10;
 const CONNECTION_WINDOW: u32 = 128 * STREAM_WINDOW;
-/// After the hand-over, for the last batches to reach the lobbies.
+/// How long the last batches have to reach the lobbies, after the hand-over.
 const FLUSH_DEADLINE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, clap::Args)]
@@ -73,7 +73,7 @@ impl ServerOptions {
 
 pub struct LinkServer {
     tls: TlsAcceptor,
-    /// For probes, and for lobbies on the same machine.
+    /// Whether the port also takes connections without TLS, for probes and for lobbies on the same machine.
     takes_clear: bool,
     secret: ClusterSecret,
 }

@@ -1,7 +1,7 @@
-//! When a link's queue leaves as a batch.
+//! Decides when the calls that are queued for a link are sent as a batch.
 //!
-//! A batch costs a write, a commit and several wake-ups, whatever its size. So a busy link gathers:
-//! the busier, the longer. A quiet one never waits.
+//! A batch costs a write, a commit and several wake-ups, whatever its size. So a busy link waits to
+//! gather more calls, and the busier it is, the longer it waits. A quiet link never waits.
 
 use std::{
     future::poll_fn,
@@ -22,17 +22,17 @@ use super::{Engines, router::LinkId};
 const BUSY_BATCH: usize = 5;
 const PAUSE_FOR_EACH_CALL: Duration = Duration::from_micros(150);
 const LONGEST_PAUSE: Duration = Duration::from_millis(3);
-/// For a lobby that is never idle.
+/// Gathering ends after this long, even if the lobby still has other work.
 const LONGEST_GATHERING: Duration = Duration::from_millis(10);
-/// Letting all other tasks run takes less only if there are none.
+/// A yield that returns faster than this means that no other task was ready.
 const IDLE_ROUND: Duration = Duration::from_micros(50);
-/// Beyond this, gathering gains little.
+/// A batch with this many calls is sent at once, since more would gain little.
 const AMPLE_BATCH: usize = 200;
 
 pub type Requests = BoxStream<'static, LinkRequest>;
 
 impl Engines {
-    /// Ends when the link closes.
+    /// The batches to send on a link. The stream ends when the link closes.
     pub(super) fn batches(&self, link: LinkId) -> Requests {
         let next = move |(engines, last_calls): (Self, usize)| async move {
             if last_calls >= BUSY_BATCH {

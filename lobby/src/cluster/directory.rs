@@ -16,19 +16,19 @@ use super::{
     offers::{Offer, Offers},
 };
 
-/// An engine takes no shard until it has been registered for twice as long.
+/// A new engine waits twice this long before it takes shards, so that every lobby has found it.
 const POLL_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Directory {
     pub offers: Offers,
     pub database_is_up: bool,
-    /// Of the engines that stay, by id.
+    /// The catalog of each engine that is not leaving.
     catalogs: BTreeMap<EngineId, Arc<Catalog>>,
 }
 
 impl Engines {
-    /// With a dialer, it keeps a link to each engine.
+    /// Polls the database for engines and games. Given a dialer, it also keeps a link to each engine.
     pub(super) async fn follow_directory(self, dialer: Option<Dialer>) {
         let mut links: HashMap<String, AbortOnDropHandle<()>> = HashMap::new();
         loop {
@@ -83,7 +83,7 @@ impl Engines {
     }
 }
 
-/// As the oldest engine describes them.
+/// The games that every engine has, as the oldest engine describes them.
 fn common_games(catalogs: &BTreeMap<EngineId, Arc<Catalog>>) -> Vec<Offer> {
     let has = |catalog: &Catalog, key: &str| catalog.games.iter().any(|game| game.game == key);
     let games = catalogs.values().take(1).flat_map(|oldest| &oldest.games);

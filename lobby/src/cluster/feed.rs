@@ -38,21 +38,21 @@ pub struct Feed {
     pub rewinds: u64,
     /// When the database's server started, as of the last snapshot.
     pub server_started: i64,
-    /// Those just before the snapshot's `next_index`.
+    /// The latest events. They end just before the snapshot's `next_index`.
     recent: VecDeque<Event>,
     readers: Slab<Reader>,
     thin_readers: usize,
     /// How many readers each player has.
     followers: FxHashMap<PlayerId, usize>,
-    /// What the engine was last told.
+    /// The interest, and the players who are present, as the engine was last told them.
     told: (Interest, Vec<PlayerId>),
-    /// Spectators all need the same one.
+    /// The latest patch is kept for reuse, since all spectators need the same one.
     last_patch: Option<Arc<ViewPatch>>,
 }
 
 struct Reader {
     waker: Option<Waker>,
-    /// It knows that it has more to read.
+    /// The feed has news that this reader has not taken yet.
     is_behind: bool,
 }
 
@@ -73,7 +73,8 @@ impl Feed {
             .snapshot
             .as_ref()
             .is_some_and(|old| old.next_index + events.len() as u64 == update.next_index);
-        // A snapshot may follow an erasure, which has changed the events so far.
+        // The recent events are dropped after a gap, or if no reader needs them. They are also
+        // dropped with a snapshot, which may follow an erasure that has changed them.
         if !follows_on
             || update.snapshot
             || !self.readers.iter().any(|(_, reader)| reader.is_behind)
@@ -90,7 +91,7 @@ impl Feed {
                 self.server_started = update.server_started;
             }
             match self.recent.is_empty() {
-                // The room that a deal's many events took is not kept for the rest of the game.
+                // Replacing the buffer frees the memory that a deal's many events took.
                 true => self.recent = events.into(),
                 false => self.recent.extend(events),
             }
@@ -104,7 +105,7 @@ impl Feed {
         }
     }
 
-    /// What the engine should know, if that has changed or `anew`.
+    /// The watch to send to the engine, if it differs from the last one or `anew` is set.
     pub(super) fn watch(&mut self, table_id: TableId, anew: bool) -> Option<Watch> {
         let interest = match (self.readers.len(), self.thin_readers) {
             (0, _) => Interest::Unspecified,
@@ -143,7 +144,7 @@ impl Feed {
         })
     }
 
-    /// Says whether it was the last.
+    /// Returns whether the feed now has no readers.
     pub(super) fn remove_reader(&mut self, subscription: &Subscription) -> bool {
         self.readers.remove(subscription.reader);
         self.thin_readers -= usize::from(subscription.is_thin);
@@ -158,7 +159,7 @@ impl Feed {
     }
 }
 
-/// One stream's hold on a feed. The engine is watched for as long as there is any.
+/// One stream's hold on a feed. The lobby watches a table for as long as it has a subscription.
 pub struct Subscription {
     pub(super) engines: Engines,
     pub(super) feed: Arc<Mutex<Feed>>,
@@ -169,8 +170,8 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Looks at the feed. Unless `look` says that the reader is still behind, it has caught
-    /// up until the next change.
+    /// Runs `look` on the feed. `look` also returns whether the reader is still behind. If it is
+    /// not, [`Self::changed`] waits for the feed's next change.
     pub fn read<T>(&self, look: impl FnOnce(&Feed) -> (T, bool)) -> T {
         let mut feed = self.feed.lock();
         let (seen, is_behind) = look(&feed);

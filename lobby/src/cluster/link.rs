@@ -20,7 +20,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use super::{Engines, batches::Requests, router::LinkId};
 
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
-/// An engine that has stopped or died leaves the list sooner.
+/// An engine that has stopped or died leaves the directory sooner than this, so it causes no warning.
 const WARN_AFTER: Duration = Duration::from_secs(3);
 const WARN_EVERY: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -93,7 +93,7 @@ impl Dialer {
     }
 }
 
-/// Its routes last as long as it does.
+/// A link that the router knows of. Dropping it removes the link's routes.
 struct OpenLink {
     engines: Engines,
     link: LinkId,

@@ -56,9 +56,10 @@ struct Shared {
     reading_published: tokio::sync::Mutex<()>,
     reading_page: tokio::sync::Mutex<()>,
     unsettled: Notify,
-    /// Notices may have been lost.
+    /// Wakes the task that repeats seat notices, since some may be lost when a route changes.
     rerouted: Notify,
-    /// Goes to the engines with each batch. It is false until the database has been asked.
+    /// Tells the engines, with each batch, that webhooks have no receiver. It is false until the
+    /// database has been asked.
     no_webhooks: AtomicBool,
 }
 
@@ -101,15 +102,16 @@ impl Engines {
         engines
     }
 
-    /// Queues a call for its table's owner, so that calls to a table arrive in the order in which
-    /// they were made. It is held through a hand-over.
+    /// Queues a call for its table's owner at once, so that calls to a table arrive in the order in
+    /// which they were made. During a hand-over, the call waits for the new owner.
     pub(crate) fn submit(
         &self,
         mut call: Call,
     ) -> Result<impl Future<Output = Result<Answer, Refusal>> + use<>, Refusal> {
         self.name_module(&mut call);
         let table_id = call.table_id;
-        // For the log line, which is written where the request's own fields are out of sight.
+        // The layer that logs a refusal cannot see the request's fields, so the refusal carries the
+        // table's id.
         let at_table = move |refusal: Refusal| refusal.with("table_id", table_id.to_string());
         let reply = self
             .0

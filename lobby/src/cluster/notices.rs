@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use super::Engines;
 
 const PLAYERS_PER_QUERY: usize = 1000;
-/// Lets a run of hand-overs end before seats are looked up again.
+/// Seats are looked up this long after a route changes, so that several hand-overs share one lookup.
 const SETTLE_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub struct Notices {
 }
 
 impl Notices {
-    /// Each table with the index to follow it from.
+    /// Waits for notices. Returns each table with the index to follow it from.
     pub async fn next(&self) -> Vec<(TableId, u64)> {
         self.inbox.filled.notified().await;
         Vec::from_iter(mem::take(&mut *self.inbox.tables.lock()))
@@ -90,7 +90,8 @@ impl Engines {
         Ok(())
     }
 
-    /// A notice is lost with its link or its engine, so a new route repeats them from the store.
+    /// Notices are lost when a link or an engine fails. So after each change of route, this reads
+    /// the players' seats from the store and gives notice of them again.
     pub(super) async fn repeat_notices(self) {
         loop {
             self.0.rerouted.notified().await;

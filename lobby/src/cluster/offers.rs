@@ -18,7 +18,7 @@ pub struct Offer {
     page: Bytes,
 }
 
-/// Names a module, or a page that is compiled in.
+/// The hash by which a module, or a page that is compiled in, is named.
 pub fn hash(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
@@ -68,7 +68,7 @@ impl Offer {
 pub struct Offers {
     compiled_in: Vec<Offer>,
     published: Vec<Offer>,
-    /// Of both.
+    /// The games of both lists, as clients see them.
     pub games: Arc<[Game]>,
 }
 
@@ -91,7 +91,7 @@ impl Offers {
 
 impl Engines {
     pub(crate) async fn read_published(&self) -> croupier_store::Result<()> {
-        // An older answer must not be taken in after a newer one.
+        // One read runs at a time, so that an older answer cannot replace a newer one.
         let _turn = self.0.reading_published.lock().await;
         let current = self.0.store.published_games().await?;
         let known = self.0.directory.lock().offers.published.clone();
@@ -113,7 +113,8 @@ impl Engines {
         Ok(())
     }
 
-    /// An engine may not yet have heard of a game that has just been published.
+    /// Puts the game's current module into a call that creates a table, since the engine may not
+    /// yet have heard of a game that has just been published.
     pub(super) fn name_module(&self, call: &mut Call) {
         if let Some(Request::Create(new)) = &mut call.request
             && let Some(game) = self.games().iter().find(|it| it.game == new.game)
@@ -133,7 +134,8 @@ impl Engines {
         if offered.is_some() {
             return Ok(offered);
         }
-        // Anybody may ask for any name, and must not take the connections that players need.
+        // Anybody may ask for any name, so these reads take turns and leave the database's
+        // connections to players.
         let _turn = self.0.reading_page.lock().await;
         let stored = self.0.store.module_description(name).await?;
         Ok(stored.map(|game| game.page.into()))

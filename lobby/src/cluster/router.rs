@@ -14,22 +14,25 @@ use prost::Message;
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-/// Longer than a takeover after a crash.
+/// How long a call waits for its answer. Taking over a crashed engine's shards takes less.
 const CALL_DEADLINE: Millis = 4_000;
-/// For each engine, alive or dead.
+/// The most calls that may wait for one engine, whether it is alive or dead.
 const MAX_PENDING_CALLS: usize = 20_000;
 /// Once an engine has been this slow to answer, its queue is kept short: more calls would time out
 /// while it still worked on them.
 const SLOW_ANSWER: Millis = 500;
 const SHORT_QUEUE: usize = 2_000;
-/// After the last slow answer or refusal. Any sooner, and those who wait would fill the queue again.
+/// The queue stays short for this long after the last slow answer or refused call. If it grew
+/// sooner, the callers who are waiting would fill it again.
 const SHED_FOR: Millis = 2_000;
-/// A few bytes can ask for a whole snapshot.
+/// A batch is limited in items as well as bytes, since an item of a few bytes can ask for a whole snapshot.
 const BATCH_ITEMS: usize = 500;
-/// A hand-over, or a takeover after a crash, takes less. For a frozen engine, nudging does not help.
+/// For this long after a route is lost, the engines are nudged to look at the leases. A hand-over
+/// or a takeover after a crash takes less, and nudging does not help if an engine is frozen.
 const NUDGE_FOR: Millis = 500;
-/// An engine that has lost a shard, and does not know it yet, would show its tables as they were.
-/// So a lower epoch is followed only after this long, when it must come from a restored database.
+/// A route goes back to a lower epoch only after this long. Until then, the claim may come from an
+/// engine that has lost the shard without knowing it, and would show old states. Later, it can only
+/// mean that the database was restored.
 const REFUSE_LOWER_EPOCHS_FOR: Millis = 6_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,9 +43,9 @@ pub struct Router {
     links: FxHashMap<LinkId, Link>,
     routes: ByShard<Route>,
     route_lost_at: Option<Millis>,
-    /// By id, and so oldest first.
+    /// The unanswered calls by id, which puts the oldest first.
     calls: BTreeMap<u64, Pending>,
-    /// How many of them each shard has.
+    /// How many unanswered calls each shard has.
     waiting: ByShard<usize>,
     last_id: u64,
 }
@@ -54,7 +57,8 @@ pub struct Tended {
     pub rerouted: ShardSet,
 }
 
-/// The link and epoch stay when the engine stops serving, until another takes its place.
+/// Where a shard's calls go. When the engine stops serving, the link and epoch are kept until
+/// another engine takes the shard.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Route {
     link: LinkId,
@@ -68,7 +72,7 @@ struct Link {
     call_ids: VecDeque<u64>,
     watches: BTreeMap<TableId, Watch>,
     nudge: bool,
-    /// With the length of queue that it waits for.
+    /// The task that sends this link's batches, and the length of queue at which to wake it.
     writer: Option<(Waker, usize)>,
     unanswered: usize,
     sheds_until: Option<Millis>,
@@ -94,7 +98,8 @@ impl Link {
         }
     }
 
-    /// Looks get more room: otherwise those who play would keep out those who come back to a table.
+    /// Whether to refuse a call because the engine is slow. Reads may fill twice as much of the
+    /// queue as moves, so that reconnecting players get in.
     fn sheds_call(&mut self, call: &Call, now: Millis) -> bool {
         let room = match call.request {
             Some(Request::Look(_)) => 2 * SHORT_QUEUE,
@@ -113,7 +118,8 @@ impl Pending {
         TableId(self.call.table_id).shard()
     }
 
-    /// Every other call changes nothing, or carries an id by which its table does it once.
+    /// Only a move with neither a decision id nor an idempotency key is unsafe. Any other call
+    /// changes nothing, or carries an id by which its table does it once.
     fn is_safe_to_resend(&self) -> bool {
         !matches!(&self.call.request, Some(Request::PlayerMove(turn)) if turn.decision_id == 0 && self.call.idempotency_key == 0)
     }
@@ -166,11 +172,12 @@ impl Router {
             && shards.map(|(shard, _)| self.waiting[shard]).sum::<usize>() >= MAX_PENDING_CALLS
     }
 
-    /// Says whether any call has come back unserved.
+    /// Hands replies to their callers. Returns whether the engine sent any call back because it
+    /// does not own the shard.
     pub fn answer(&mut self, link_id: LinkId, replies: Vec<Reply>, now: Millis) -> bool {
         if let (Some(link), Some(last)) = (self.links.get_mut(&link_id), replies.last()) {
             link.unanswered = link.unanswered.saturating_sub(replies.len());
-            // One that is not known here has timed out.
+            // A call that is no longer pending has timed out, so its answer counts as slow.
             let is_slow = self
                 .calls
                 .get(&last.call_id)
@@ -196,7 +203,8 @@ impl Router {
         bounced
     }
 
-    /// With no link for its shard it is dropped: a new route sends every watch again.
+    /// Queues a watch. If its shard has no link, the watch is dropped, since a new route sends
+    /// every watch again.
     pub fn watch(&mut self, mut watch: Watch) {
         if let Some(link) = self
             .links
@@ -245,7 +253,7 @@ impl Router {
         self.reroute(now)
     }
 
-    /// The highest epoch wins. Gives the shards with a new route.
+    /// Routes each shard to the link that claims the highest epoch. Returns the shards with a new route.
     fn reroute(&mut self, now: Millis) -> ShardSet {
         let mut rerouted = ShardSet::default();
         for (shard, route) in Shard::all().zip(&mut self.routes.0) {
@@ -336,7 +344,8 @@ impl Router {
             ..
         } = self;
         let mut has_held = false;
-        // Counted afresh, since an engine that loses a shard answers none of its calls.
+        // The unanswered calls are counted afresh, since an engine that loses a shard answers none
+        // of its calls.
         links.values_mut().for_each(|link| link.unanswered = 0);
         calls.retain(|_, pending| {
             let route = routes[pending.shard()];
@@ -350,7 +359,8 @@ impl Router {
                     link.sheds_until = Some(now + SHED_FOR);
                 }
             }
-            // Without the database, no engine will take the shard.
+            // A call with no route is dropped at once while the database is down, since no engine
+            // can take its shard.
             let stays = now - pending.since < CALL_DEADLINE && (route.is_live || database_is_up);
             waiting[pending.shard()] -= usize::from(!stays);
             stays

@@ -18,8 +18,8 @@ pub struct Access {
     pub invite_code: String,
 }
 
-/// A value, and a number that changes with it. None is used twice, so a stream may compare them
-/// even when its table's snapshot has been made afresh.
+/// A value, and a version that changes with it. No version is used twice in the process, so a
+/// stream can compare versions even after its table's snapshot has been replaced.
 #[derive(Clone, Default)]
 struct Versioned<T> {
     value: T,
@@ -41,7 +41,7 @@ pub struct Snapshot {
     pub next_index: u64,
     pub is_over: bool,
     info: Versioned<Box<TableInfo>>,
-    /// By slot. Most are empty, and then take no room.
+    /// The open decision of each slot. They are boxed, since most slots have none.
     decisions: Vec<Versioned<Option<Box<GameDecision>>>>,
     state: Option<Box<GameState>>,
     views: Vec<Secret>,
@@ -102,7 +102,7 @@ impl Snapshot {
         }
     }
 
-    /// With the invite code, whoever asks.
+    /// The info with its invite code, which not every viewer may see.
     pub fn whole_info(&self) -> &TableInfo {
         &self.info.value
     }

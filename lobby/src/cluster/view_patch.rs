@@ -10,13 +10,14 @@ use serde_json::value::RawValue;
 
 /// A shorter view fits in one packet, so a patch would cost more CPU than it is worth.
 pub const SHORTEST_VIEW: usize = 1024;
-/// Each level reads the text again, so what lies deeper is replaced whole.
+/// A value that lies deeper than this is replaced whole, since each level parses the text again.
 const DEEPEST: usize = 16;
-/// A patch cannot say where a member goes. An object below this size is replaced to keep its order.
+/// A patch cannot say where in an object a member goes. So if a patch would change the order of the
+/// members, an object below this size is replaced whole.
 const ORDERED_BYTES: usize = 4096;
-/// JavaScript's libraries do not follow these keys.
+/// JavaScript's patch libraries refuse paths with these keys, so the object that has one is replaced.
 const UNSAFE_KEYS: [&str; 3] = ["__proto__", "constructor", "prototype"];
-/// What an operation takes besides its path and its value.
+/// The size of an operation's JSON, apart from its path and its value.
 const OPERATION_BYTES: usize = 36;
 
 /// The way from one view to the next.
@@ -52,7 +53,7 @@ struct Operation<'a> {
 struct Writer {
     /// A JSON Pointer to the value in hand.
     path: String,
-    /// Each has a comma before it.
+    /// The operations so far as JSON, each with a comma before it.
     operations: Vec<u8>,
 }
 
@@ -143,7 +144,7 @@ fn changed_members<'a>(old: &'a str, new: &'a str) -> Option<Changes<'a>> {
     changes.iter().all(is_safe).then_some(changes)
 }
 
-/// Items are paired from the front, up to the part in which both lists end alike.
+/// Skips the items with which both lists end, and pairs the others from the front.
 fn changed_items<'a>(old: &'a str, new: &'a str) -> Option<Changes<'a>> {
     let [old, new] = [old, new].map(|text| serde_json::from_str::<Vec<&'a RawValue>>(text).ok());
     let (old, new) = (old?, new?);

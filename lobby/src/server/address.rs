@@ -7,8 +7,8 @@ use ipnet::IpNet;
 
 pub const FORWARDED_FOR: &str = "x-forwarded-for";
 
-/// Walks X-Forwarded-For back from the peer, for as long as a trusted proxy vouches for the next
-/// hop. What stands further left, the client may have written itself.
+/// Reads X-Forwarded-For from the right, for as long as each hop is a trusted proxy. Entries
+/// further left are ignored, since the client may have written them.
 pub fn of_client(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
     let lines = headers.get_all(FORWARDED_FOR).iter().rev();
     let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));

@@ -1,4 +1,5 @@
-//! The layer that turns away a call whose principal may not make it or is over its rate, before it is read.
+//! The layer that refuses a call before its body is read, if the caller may not make it or is over
+//! a rate limit.
 
 use std::{
     convert::Infallible,
@@ -28,7 +29,7 @@ pub struct Admit<S> {
 
 enum Admitted {
     Plainly,
-    /// For as long as the call is being answered.
+    /// The call counts against a limit until its answer ends.
     Holding(Held),
     SigningIn(SignInCharge),
 }
@@ -73,7 +74,7 @@ impl<S> Admit<S> {
                 limits.call(caller()?)?;
                 limits.new_table(caller()?, client())
             }
-            // A wrong password costs what it does in signing in.
+            // These calls check a password, so a wrong one is charged as a failed sign-in.
             Route::Lobby("ChangePassword" | "DeletePlayer") => {
                 limits.player_update(caller()?)?;
                 return limits.sign_in(client()).map(Admitted::SigningIn);

@@ -21,18 +21,19 @@ use super::routes::Route;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A game's bundles take megabytes, and may come over a slow line.
 const PATIENCE_FOR_BUNDLES: Duration = Duration::from_secs(60);
-/// JSON needs two bytes for each quote and line end.
+/// The limit is doubled in JSON, which takes two bytes for each quote and line end.
 pub const MAX_BUNDLE_JSON_BYTES: usize = 2 * MAX_BUNDLE_BYTES;
 
 pub struct BodyDeadline {
-    /// `None` only while it is dropped.
+    /// `None` only once `drop` has taken it.
     body: Option<Incoming>,
-    /// `None` for a stream of requests.
+    /// How long the body may take to arrive. `None` for a stream of requests, which has no limit.
     patience: Option<Duration>,
     /// Set when the body first keeps us waiting. Most come with their headers, and need no timer.
     deadline: Option<Pin<Box<Sleep>>>,
-    /// HTTP/1.1 would reset the connection over a large body that is left unread, and a client that
-    /// is still sending would never see why it was refused.
+    /// Whether to read the rest of the body when it is dropped. On HTTP/1.1, leaving a large body
+    /// unread resets the connection, and a client that is still sending would never see why it was
+    /// refused.
     is_drained: bool,
 }
 

@@ -36,7 +36,8 @@ enum Encoding {
 }
 
 impl Encoding {
-    /// No form can send these content types, and another origin's script only after a preflight.
+    /// Requiring these content types stops cross-site requests: an HTML form cannot send them, and
+    /// a script of another origin can only after a preflight.
     fn of(headers: &HeaderMap) -> Option<Self> {
         let content_type = headers.get(header::CONTENT_TYPE)?.to_str().ok()?;
         let media_type = content_type.split(';').next()?.trim();
@@ -135,13 +136,13 @@ fn supported(http_status: StatusCode) -> HeaderMap {
     HeaderMap::from_iter([(name, HeaderValue::from_static(value))])
 }
 
-/// FindMatch streams only to show that it still waits, so in JSON it can be a call that takes long.
+/// FindMatch streams only to show that it is still waiting, so in JSON it is offered as one slow call.
 fn has_long_answer(method: &MethodDescriptor, headers: &HeaderMap) -> bool {
     method.name() == "FindMatch" && matches!(Encoding::of(headers), Some(Encoding::Json))
 }
 
-/// A line end for each message of the stream, which keeps proxies from hanging up and which JSON
-/// ignores. Then the last message, or the error.
+/// Turns a stream into one JSON answer: its last message, or its error. Before that, a line end is
+/// sent for each message, which JSON ignores and which keeps proxies from hanging up.
 fn long_answer(headers: HeaderMap, body: Body, kind: MessageDescriptor) -> Reply {
     let mut last = Bytes::new();
     let pieces = BodyStream::new(body).map(move |frame| {
@@ -164,7 +165,7 @@ fn long_answer(headers: HeaderMap, body: Body, kind: MessageDescriptor) -> Reply
     proxies::pass_at_once(reply.map(|_| Body::new(StreamBody::new(pieces))))
 }
 
-/// tonic puts only whole messages in a piece of the body.
+/// The last message in a piece of the body. tonic never splits a message between pieces.
 fn last_message(mut messages: Bytes) -> Bytes {
     let mut last = Bytes::new();
     while messages.len() >= PREFIX_BYTES {
@@ -218,7 +219,7 @@ fn with_body(headers: HeaderMap, encoding: Encoding, bytes: Bytes) -> Reply {
     reply
 }
 
-/// The answer to a request that is no call at all, in the same form.
+/// Refuses a request that is not a call, such as a bad WebSocket upgrade, in the form of a Connect error.
 pub fn refuse(refusal: Refusal) -> Reply {
     failure(&refusal.into(), HeaderMap::new())
 }

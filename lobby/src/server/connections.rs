@@ -26,11 +26,11 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::{Peer, Server, socket::Socket};
 use crate::wake_filter::WakeFilter;
 
-/// For the TLS handshake, and again for the first request.
+/// How long a client may take for the TLS handshake, and then again to send its first request.
 pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// Longer than proxies keep an idle connection, so that they are the ones to close it.
 const HTTP1_IDLE_TIME: Duration = Duration::from_secs(75);
-/// For calls under way when the connection is told to close.
+/// How long the calls under way may take to finish, once their connection is told to close.
 pub const CLOSING_TIME: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 
@@ -38,8 +38,9 @@ const MAX_CONCURRENT_CALLS: u32 = 2000;
 const MAX_HEADER_BYTES: u32 = 32 * 1024;
 /// Unsent bytes of one stream, past which its producer is held up.
 const MAX_SEND_BYTES: usize = 64 * 1024;
-/// h2 closes a connection whose unread small frames, at 256 bytes each, come to half its window.
-/// With these, a Play stream's window fills first, and the client waits.
+/// h2 counts each unread small frame as 256 bytes, and closes a connection when they add up to half
+/// of its window. With these sizes a Play stream's own window fills first, so the client waits
+/// instead.
 const STREAM_WINDOW: u32 = 64 * 1024;
 const CONNECTION_WINDOW: u32 = 64 * STREAM_WINDOW;
 
@@ -89,9 +90,10 @@ async fn accept_on(
                 .increment(1);
             continue;
         };
-        // A token for each connection: they would all contend for the lock of a shared one.
+        // Each connection gets its own token, since they would all contend for the lock of a shared one.
         let closing = closing.child_token();
-        // Two kinds of task, since each is as large as the largest state it can be in.
+        // TLS gets a task of another type. A task is as large as its largest state, so plain
+        // connections would otherwise pay for the handshake's.
         match server.tls.clone() {
             Some(tls) => connections.spawn(serve_tls(tls, socket, peer, closing)),
             None => connections.spawn(serve(socket, peer, closing)),
@@ -100,7 +102,7 @@ async fn accept_on(
     drop(listener);
     connections.close();
     server.websockets.close();
-    // A WebSocket whose client has stopped reading would outstay the rest.
+    // The wait has a limit, since a WebSocket whose client has stopped reading may not close.
     let websockets = timeout(CLOSING_TIME, server.websockets.wait());
     let _ = tokio::join!(connections.wait(), websockets);
 }

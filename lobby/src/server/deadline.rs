@@ -15,7 +15,7 @@ use tonic::{Status, body::Body};
 
 use super::Answer;
 
-/// `None` also for a value that is not up to eight digits and a unit.
+/// `None` if the header is missing, or is not up to eight digits and a unit.
 pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get("grpc-timeout")?.to_str().ok()?;
     let (digits, unit) = text.split_at(text.len().checked_sub(1).filter(|&count| count <= 8)?);
@@ -59,7 +59,7 @@ impl http_body::Body for Timed {
     type Data = Bytes;
     type Error = Status;
 
-    /// A frame holds whole messages, so the status can follow any.
+    /// A frame holds only whole messages, so the stream can end with a status after any frame.
     fn poll_frame(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,

@@ -8,10 +8,10 @@ use super::Reply;
 use crate::cluster::Engines;
 
 const HASH_DIGITS: usize = 32;
-/// The generic page stands in for all that a module leaves out.
+/// What a module without a page is served as. The generic page fills in all that a page leaves out.
 const NO_PAGE: &str = "export default {};";
 
-/// `None` if the path is not of that form.
+/// `None` unless the path is `/games/HASH.js`.
 pub async fn answer(engines: &Engines, path: &str) -> Option<Reply> {
     let name = path.strip_prefix("/games/")?.strip_suffix(".js")?;
     if name.len() != HASH_DIGITS || !name.bytes().all(|digit| digit.is_ascii_hexdigit()) {

@@ -7,7 +7,7 @@ use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDes
 
 /// Windows editors put it at the start of a file.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// The cause of a refusal quotes the request.
+/// A parse error may quote the request, so it is cut to this length.
 const MAX_CAUSE_CHARS: usize = 300;
 
 static API: LazyLock<DescriptorPool> =
@@ -49,7 +49,7 @@ pub fn print(kind: MessageDescriptor, encoded: &[u8]) -> Result<String, Refusal>
     serde_json::to_string(&message).map_err(|error| unprintable(&error))
 }
 
-/// Likewise, for a message of the API that is given with the name of its type.
+/// The JSON of a message of the API, given the name of its type.
 pub fn to_json(type_name: &str, message: &impl prost::Message) -> Result<String, Refusal> {
     let kind = API.get_message_by_name(&format!("croupier.v1.{type_name}"));
     print(

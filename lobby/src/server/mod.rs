@@ -133,7 +133,7 @@ impl Server {
 pub struct Peer {
     server: Arc<Server>,
     address: IpAddr,
-    /// It has come to a port that has the AdminService and the console.
+    /// The connection came in on a port that serves the AdminService and the console.
     serves_admin: bool,
     has_asked: AtomicBool,
     _counted: Held,
@@ -217,7 +217,8 @@ impl Peer {
     }
 }
 
-/// No form can send these content types, and another origin's script only after a preflight.
+/// Requiring this content type stops cross-site requests: an HTML form cannot send it, and a script
+/// of another origin can only after a preflight.
 fn is_grpc(request: &Request<Incoming>) -> bool {
     has_type(request.headers(), "application/grpc")
 }

@@ -11,7 +11,7 @@ use crate::refusals::count_refusal;
 
 const BUFFERING: HeaderName = HeaderName::from_static("x-accel-buffering");
 
-/// Any answer in grpc-web may be a stream.
+/// Asks proxies not to buffer an answer in grpc-web, since any of them may be a stream.
 pub fn unbuffered(reply: Reply) -> Reply {
     match has_type(reply.headers(), "application/grpc-web") {
         true => pass_at_once(reply),
@@ -41,7 +41,8 @@ pub fn refuse_downgraded_grpc<B>(request: &Request<B>) -> Option<Reply> {
     })
 }
 
-/// For a peer that is not trusted. It warns only once, since any client can send the header.
+/// Warns if a peer that is not trusted sends X-Forwarded-For. It warns only once, since any client
+/// can send the header.
 pub fn warn_if_forwarded(peer: IpAddr, headers: &HeaderMap) {
     static WARNED: Once = Once::new();
     if headers.contains_key(FORWARDED_FOR) {

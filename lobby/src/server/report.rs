@@ -52,7 +52,7 @@ impl<S: Service<Call, Error = Infallible, Future = Answer>> Service<Call> for Re
 
 pub struct Reported {
     method: Option<PathAndQuery>,
-    /// A proxy's or the client's own.
+    /// The id that a proxy or the client sent with the request, if any.
     request_id: Option<HeaderValue>,
     player_id: Option<PlayerId>,
     answer: Answer,
@@ -84,7 +84,7 @@ impl Reported {
         let reason = refusal.reason.as_str();
         count_refusal(&refusal);
         if LOG_LINES.take(LOG_RATE).is_ok() {
-            // Not the message: it can name a card in the player's hand.
+            // The refusal's message is not logged, since it can name a card in the player's hand.
             tracing::info!(
                 request_id = request_id.to_str().ok(),
                 method = self.method.as_ref().map(PathAndQuery::path),

@@ -23,7 +23,8 @@ use tower::{Service, util::BoxCloneSyncService};
 use super::{Answer, Call, Reply, deadline};
 use crate::{admin::service::Admin, api::Lobby, limits::MAX_REQUEST_BYTES, tables::Tables};
 
-/// Of all the requests on one stream together, since only opening it counts against a rate.
+/// The most that all the requests on one reflection stream may take. It needs a limit, since only
+/// opening the stream counts against a rate.
 const MAX_REFLECTION_BYTES: usize = 16 * 1024;
 
 /// A service, with the method where that matters.

@@ -13,16 +13,18 @@ use tokio::{
     net::TcpStream,
 };
 
-/// TCP's own probes find a peer that has vanished. Unlike HTTP/2's pings, they cost a message
-/// nothing, and cover HTTP/1.1.
+/// TCP's keepalive probes find a peer that has vanished. Unlike HTTP/2's pings, they add no work to
+/// each message, and they cover HTTP/1.1 too.
 const PROBES: TcpKeepalive = TcpKeepalive::new()
     .with_time(Duration::from_secs(30))
     .with_interval(Duration::from_secs(5))
     .with_retries(4);
-/// There are no probes while data is in flight, as a stream's heartbeat would be.
+/// Data that stays unacknowledged for this long closes the connection. TCP sends no probes while
+/// data is in flight, as a heartbeat to a vanished peer would be.
 #[cfg(target_os = "linux")]
 const UNACKNOWLEDGED_FOR: Duration = Duration::from_secs(50);
-/// Pieces that come to no more are joined: `send` skips the file layer that `writev` goes through.
+/// Pieces of up to this total size are joined into one write. That uses `send`, which skips the
+/// kernel's file layer that `writev` goes through.
 const JOINED_BYTES: usize = 2048;
 
 pub struct Socket(TcpStream);

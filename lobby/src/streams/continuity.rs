@@ -1,7 +1,8 @@
 //! Whether the events that a stream has sent are still in the table's history.
 //!
-//! A replica that takes over may lack the last of them, and the table may have grown past its old
-//! length before this lobby hears of it again. An index is then used twice, but for a later event.
+//! A database replica that takes over may lack the last of them, and the table may grow past its
+//! old length before this lobby hears of it again. An index is then reused, but its event has a
+//! later timestamp.
 
 use croupier_proto::{
     stored::Event,
@@ -39,7 +40,8 @@ impl Continuity {
         self.latest = event.time_ms;
     }
 
-    /// `read` holds what has just come from the store. It is emptied unless the server is the same.
+    /// `read` holds the events that have just come from the store. If the database's server has
+    /// changed, they are used for the check alone, and `read` is emptied.
     pub fn check(
         &mut self,
         server_started: i64,

@@ -26,17 +26,18 @@ pub struct Place {
     chat_left: Option<Millis>,
     /// The next event to send.
     pub index: u64,
-    /// The feed may lag behind the snapshot by which the caller was admitted, until here.
+    /// The table's next index when the caller was admitted. The feed may lag, so nothing is sent
+    /// until it has reached this index.
     admitted_at: u64,
-    /// Read from the store, from `index` on.
+    /// Events that have been read from the store, from `index` on.
     pub backlog: Vec<stored::Event>,
     /// The viewer and version of the last decision sent.
     sent_decision: Option<(Option<u32>, u64)>,
     sent_info: Option<u64>,
-    /// The feed's, at the first look.
+    /// The feed's count of rewinds when this stream first read it. A change means that history was lost.
     rewinds: Option<u64>,
     continuity: Continuity,
-    /// A version of the table's info, and the viewer by it.
+    /// The caller's slot, with the version of the table's info that it was found in.
     viewer: Option<(u64, Option<u32>)>,
 }
 

@@ -24,7 +24,8 @@ pub struct Follows {
     entries: FxHashMap<TableId, Entry>,
     /// How to follow the player's own tables, if it does.
     mine: Option<FollowMine>,
-    /// Where it stopped at the last few tables, so that a later notice repeats nothing.
+    /// The index at which the session stopped following each of its last few tables, so that a
+    /// later notice repeats no event.
     stops: VecDeque<(TableId, u64)>,
 }
 
@@ -66,7 +67,7 @@ impl Follows {
         self.entries.is_empty() && self.mine.is_none()
     }
 
-    /// Starts over, if the table is followed already. With a tag, the task leads to one result.
+    /// Follows a table, in place of any earlier follow of it. Given a tag, the task leads to one result.
     pub fn follow(&mut self, cursor: Cursor, tag: Option<u64>) -> Task {
         let (handle, abort) = AbortHandle::new_pair();
         let entry = Entry {
@@ -135,8 +136,9 @@ impl Follows {
         let is_wanted = !admission.abort.handle().is_aborted();
         let entry = self.entries.get_mut(&table_id).filter(|_| is_wanted);
         let is_noticed = entry.is_some_and(|entry| mem::take(&mut entry.is_noticed));
-        // A client that has asked is told of an outage, but not of overload: it would only ask
-        // again, for all of its tables.
+        // A follow that the client asked for is retried on overload, since the client would only
+        // ask again for all of its tables. It is told of any other outage. A follow that a notice
+        // began is retried through any outage.
         let is_worth_retrying = |refusal: &Refusal| match tag {
             Some(_) => refusal.is_overloaded(),
             None => refusal.is_outage() && is_wanted,

@@ -57,7 +57,8 @@ impl StreamGuard {
             }
             loop {
                 ready!(self.heartbeat.as_mut().poll(context));
-                // A stream that takes as long again to come for it has a reader that has stalled.
+                // The transport polls only when it can send. So if a whole period has passed since
+                // the heartbeat was due, the client has stopped reading.
                 if self.heartbeat.deadline().elapsed() > HEARTBEAT_AFTER {
                     return Poll::Ready(Err(slow_reader()));
                 }

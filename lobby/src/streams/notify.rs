@@ -27,7 +27,8 @@ pub fn as_update(message: NotifyEventsResponse) -> NotifyUpdateResponse {
     }
 }
 
-/// What `every` asks for holds for each table, whatever its cursor says.
+/// Opens a stream that follows tables. The flags that `every` sets apply to each table, whatever
+/// its cursor says.
 pub async fn notify(
     mut session: Session,
     cursors: Vec<Cursor>,
@@ -71,7 +72,7 @@ fn check_cursors(cursors: &[Cursor], mine: bool) -> Result<(), Refusal> {
             format_args!("names table {} twice", twice.table_id),
         ))
     } else if seen.contains(&0) {
-        // Its TableError would have no table, like a heartbeat.
+        // Table 0 fails the whole call, since a message about it would look like a heartbeat.
         check_table_id(TableId(0))
     } else {
         Ok(())
@@ -88,7 +89,7 @@ fn messages(news: News) -> impl Iterator<Item = Result<NotifyEventsResponse, Ref
     }
     let refusals = results.into_iter().filter_map(|(tag, outcome)| {
         Some(match outcome.err()? {
-            // Worth a retry, which clients do for a status and not for a TableError.
+            // An outage ends the stream, since clients retry after a status but not after a TableError.
             refusal if refusal.is_outage() => Err(refusal),
             refusal => Ok(refused(TableId(tag.cast_signed()), refusal)),
         })

@@ -26,7 +26,7 @@ impl From<News> for PlayResponse {
             PlayResult { tag, error, prompt }
         });
         for message in &mut news.tables {
-            // A cursor past the table's last event is refused.
+            // On Play, following an ended table from past its last event is refused.
             if message.ended && message.game_events.is_empty() {
                 message.error = Some(Refusal::new(Reason::GameState, "the game is over").into());
             }

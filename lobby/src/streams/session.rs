@@ -22,12 +22,13 @@ use super::{
 };
 use crate::{auth::Caller, tables::Tables};
 
-/// With this many requests unanswered it reads no more, which pushes back on the client.
+/// With this many requests unanswered, the session reads no more, which pushes back on the client.
 const MAX_UNANSWERED: usize = 2048;
-/// After one refusal, a stream's other requests wait: refusing them all would leave no time for play.
+/// After a refusal for overload, the session reads no request for about this long. Refusing them
+/// all would leave no time for play.
 const REST_WHEN_OVERLOADED: Duration = Duration::from_millis(100);
 
-/// A caller's requests in, and their results and the news of followed tables out.
+/// Takes a caller's requests, and gives their results and the news of the tables that it follows.
 ///
 /// Each call, and each followed table, is a task in one set. The set runs only inside
 /// [`Self::poll`], which a transport calls only when it can send. So nothing piles up for a slow
@@ -41,17 +42,19 @@ pub struct Session {
     pub(super) tasks: FuturesUnordered<Task>,
     pub(super) follows: Follows,
     unanswered: usize,
-    /// Play ends with its last result once the requests have ended. The other streams go on.
+    /// Whether the session goes on following its tables once the requests have ended. The Notify
+    /// streams do, and Play ends with its last result.
     pub(super) outlasts_requests: bool,
     takes_requests: bool,
-    /// While it runs, no request is read.
+    /// A pause after a refusal for overload, in which no request is read.
     rest: Option<Pin<Box<Sleep>>>,
 }
 
 /// What there is to send. An empty one is a heartbeat.
 #[derive(Default)]
 pub struct News {
-    /// Each with its request's tag. A follow's result is never later than its table's messages.
+    /// The results, each with its request's tag. A follow's result is never sent later than its
+    /// table's messages.
     pub(super) results: Vec<(u64, Outcome)>,
     pub(super) tables: Vec<NotifyEventsResponse>,
 }
@@ -64,8 +67,9 @@ impl Session {
             guard,
             follows: Follows::new(shared.clone()),
             shared,
-            // A set wakes itself after it has polled all of its tasks. Without this idle one, a
-            // player at one table would be polled twice for each message.
+            // `FuturesUnordered` wakes itself once it has polled all of its tasks. This task, which
+            // is never woken, prevents that. Without it, a player at one table would be polled
+            // twice for each message.
             tasks: FuturesUnordered::from_iter([pending().boxed()]),
             unanswered: 0,
             outlasts_requests: false,
@@ -133,7 +137,8 @@ impl Session {
                 Ok(None) => news.results.push((tag, Ok(None))),
                 Err(refusal) => {
                     if refusal.is_overloaded() {
-                        // Streams that all woke together would leave the engine idle in between.
+                        // The pauses vary, since streams that all woke together would leave the
+                        // engine idle in between.
                         let rest = REST_WHEN_OVERLOADED.mul_f32(rand::random_range(0.5..1.5));
                         self.rest = Some(Box::pin(sleep(rest)));
                     }

@@ -24,19 +24,21 @@ use crate::{
     tables::{HISTORY_LOST, Tables, check_id, check_table_id},
 };
 
-/// So that streams of many tables, all opened at once, take turns and overload nothing.
+/// How many admissions, and how many reads of the store, one session runs at once. Streams that
+/// each follow many tables could otherwise overload the server.
 pub const QUERIES_AT_ONCE: usize = 8;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
-/// A watch is neither shed nor timed out. After this long a call takes over, which is both.
+/// How long an admission waits for its watch before it makes a call instead. Unlike a watch, a call
+/// can be shed and can time out.
 const WATCH_PATIENCE: Duration = Duration::from_secs(1);
-/// Once the messages that wait come to this, further tables wait for the next send.
+/// Once the unsent messages add up to this size, further tables wait for the next send.
 const NEWS_BYTES: usize = 64 << 10;
 
 pub type Task = BoxFuture<'static, Done>;
 pub type Outcome = Result<Option<Prompt>, Refusal>;
 
 pub enum Done {
-    /// With the request's tag.
+    /// A call has its outcome. The number is the request's tag.
     Call(u64, Outcome),
     Follow(Step),
 }
@@ -45,9 +47,10 @@ pub enum Done {
 pub enum Step {
     /// The player has sat down at these tables. Each has the index to follow it from.
     Noticed(Notices, Vec<(TableId, u64)>),
-    /// With the index as of which the caller may follow the table.
+    /// An admission has been decided. If the caller may follow the table, this has the table's next index.
     Checked(Box<Admission>, Result<u64, Refusal>),
-    /// With the next event's index, or `None` if the caller holds events that the server has lost.
+    /// A table is no longer followed. This has the next event's index, or `None` if the caller
+    /// holds events that the server has lost.
     Stopped(TableId, Option<u64>),
     Cancelled,
 }
@@ -55,7 +58,7 @@ pub enum Step {
 /// A wish to follow a table.
 pub struct Admission {
     pub cursor: Cursor,
-    /// Of the request. `None` for one of the player's own tables that nobody has asked for.
+    /// The request's tag. `None` if a notice of the player's seat began the follow.
     pub tag: Option<u64>,
     pub abort: AbortRegistration,
     pub feed: Option<Subscription>,
@@ -96,7 +99,8 @@ impl Shared {
         mem::take(&mut *self.outbox.lock()).0
     }
 
-    /// The session empties the outbox before it polls its tasks again, so it is enough to yield.
+    /// Waits until the outbox has room. Yielding is enough, since the session empties the outbox
+    /// before it polls its tasks again.
     fn room(&self) -> impl Future<Output = ()> {
         poll_fn(|context| {
             if self.outbox.lock().1 < NEWS_BYTES {
@@ -135,8 +139,9 @@ impl Shared {
         (self.tables.engines).subscribe(table_id, player_id, cursor.views)
     }
 
-    /// The feed's own snapshot admits, so a follow costs the engine one snapshot, and a crowd of
-    /// spectators none. Only a call's answer refuses, since the feed may lag.
+    /// Admits the caller by the feed's snapshot if it can, so that a crowd of spectators costs the
+    /// engine one snapshot. The feed may lag, so the engine is asked by a call before anybody is
+    /// refused.
     async fn check(&self, admission: &mut Admission) -> Result<u64, Refusal> {
         let (tables, Admission { cursor, feed, .. }) = (&self.tables, admission);
         let (table_id, from_index) = (TableId(cursor.table_id), cursor.from_index);
@@ -198,7 +203,8 @@ impl Shared {
         Box::pin(stopped.map(|step| Done::Follow(step.unwrap_or(Step::Cancelled))))
     }
 
-    /// Not async, so that no task keeps room for a message while it waits.
+    /// Sends the table's next message, if it has one. This is not async, so that a waiting task
+    /// keeps no room for a message.
     fn catch_up(&self, feed: &Subscription, place: &mut Place) -> Wait {
         let next = feed.read(|feed| {
             let next = place.advance(feed);
@@ -223,8 +229,8 @@ impl Shared {
         wait
     }
 
-    /// One page, through any outage. It keeps its turn until the page can be sent, so that a slow
-    /// reader holds only a few.
+    /// Reads one page of events, and retries through any outage. It keeps its permit until the page
+    /// can be sent, so that a slow reader holds only a few pages.
     async fn read(
         &self,
         table_id: TableId,
@@ -266,6 +272,6 @@ enum Wait {
     Nothing,
     Change,
     Store(Range<u64>),
-    /// As in [`Step::Stopped`].
+    /// No message follows. The index is as in [`Step::Stopped`].
     Never(Option<u64>),
 }

@@ -12,7 +12,7 @@ use self::{queue::FairQueue, timing::SearchTimes};
 const FULL_EFFORT_BACKLOG: usize = 4;
 const LEAST_EFFORT: f32 = 0.1;
 
-/// A decision that waits for its turn. By then it may have been made, or its table may have gone.
+/// Names a decision in the queue. By its turn, the decision may have been made, or its table may have gone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct DecisionKey {
     pub table_id: TableId,
@@ -49,7 +49,8 @@ impl Scheduler {
         self.quick.pop().map(|(key, _)| key)
     }
 
-    /// Gives the effort too. It falls as the backlog grows, which keeps the wait about the same.
+    /// The next search, and the effort to spend on it. The effort falls as the backlog grows, which
+    /// keeps the wait about the same.
     pub fn next_search(&mut self) -> Option<(DecisionKey, f32)> {
         let (key, backlog) = self.searches.pop()?;
         let effort = (FULL_EFFORT_BACKLOG * self.searchers) as f32 / backlog as f32;

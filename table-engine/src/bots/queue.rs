@@ -25,7 +25,7 @@ pub struct FairQueue<T> {
 
 struct RoundRobin<T> {
     owners: VecDeque<Option<PlayerId>>,
-    /// None is empty.
+    /// Each owner's queue. An empty one is removed.
     queues: FxHashMap<Option<PlayerId>, VecDeque<T>>,
     len: usize,
 }

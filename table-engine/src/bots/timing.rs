@@ -7,7 +7,8 @@ use croupier_proto::time::Millis;
 use rustc_hash::FxHashMap;
 
 const REMEMBERED: usize = 64;
-/// Searches count their work, so they take about as long as each other.
+/// A search seems to take this many times as long as recent ones did. That hides nearly all, since
+/// searches have the same budget of work.
 const HEADROOM: f32 = 2.0;
 /// A search that took longer was stalled by load, which must not slow bots once the load has gone.
 const LONGEST_SEARCH: f32 = 1_000.0;
@@ -21,7 +22,7 @@ impl SearchTimes {
     pub fn apparent(&self, game: &str, effort: f32) -> Millis {
         let mut sorted = self.0.get(game).cloned().map_or(Vec::new(), Vec::from);
         sorted.sort_unstable_by(f32::total_cmp);
-        // Not the very longest: one stall of the machine would slow every bot for a while.
+        // The longest sixteenth is left out, or one stall of the machine would slow every bot for a while.
         let long = sorted.iter().nth_back(sorted.len() / 16);
         long.map_or(0, |long| (long * HEADROOM * effort).ceil() as Millis)
     }

@@ -33,7 +33,7 @@ pub struct Batch {
     pub writes: Writes,
     /// The epoch under which each shard's writes, refusals and snapshots were made.
     pub epochs: ByShard<Option<Epoch>>,
-    /// Of the writes and the outputs, roughly.
+    /// The approximate size of the writes and the outputs.
     pub bytes: usize,
     pub moves: u64,
     /// How many bots have been asked for a move while it was open.
@@ -48,7 +48,7 @@ pub struct Batch {
 }
 
 struct Output {
-    /// `None` for what shows nothing of any table.
+    /// The table that the item is about. `None` if it shows nothing of any table.
     about: Option<Tenure>,
     link: LinkId,
     item: Item,
@@ -125,7 +125,7 @@ impl Batch {
         {
             self.writes.retain_shards(|other| other != shard);
         }
-        // A batch that is left empty is never closed, so it must have room.
+        // An empty batch is never closed, so it must not go on counting as full.
         if self.writes.is_empty() {
             self.bytes = 0;
         }

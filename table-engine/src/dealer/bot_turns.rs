@@ -21,7 +21,8 @@ use crate::{
 
 /// At most this many quick decisions are with the workers, so that a person's move hardly waits.
 const MAX_THINKING: usize = 32;
-/// Nor may bots fill the commit that a person's move shares.
+/// Bots get at most this many decisions into one batch, so that they do not slow the commit of a
+/// person's move.
 const MAX_THINKS_A_BATCH: usize = 256;
 /// A search is stuck after this long, or after twice the time that the game's searches seem to take.
 const LEAST_STUCK_AFTER: Millis = 250;
@@ -167,7 +168,8 @@ impl Dealer {
         self.start(assignment);
     }
 
-    /// On a busy machine, a search of low priority may take far longer than its CPU time.
+    /// Has the simple bot decide where a search has taken too long. On a busy machine, a search of
+    /// low priority may take far longer than its CPU time.
     pub(super) fn give_up_on_long_searches(&mut self) {
         let since = self.now - Millis::from(self.settings.budgets.search_cpu_ms);
         let searches = self.pool.searches().filter_map(|tag| match tag.purpose {
@@ -211,7 +213,7 @@ impl Dealer {
                 return Progress::Finished;
             }
             Some(Said::Fault(fault)) => fault,
-            // The state that the game has saved cannot be loaded, which its next job finds too.
+            // The game's saved state cannot be loaded. The table's next job will find that too.
             _ => Default::default(),
         };
         let simpler = match &assignment.job.task {

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{lease, worker::protocol::Done};
 
-/// Workers report on a crowd of jobs in parts. With this many to come, a batch waits a little for them.
+/// While workers owe this many reports, a batch waits a little so that more of them share its commit.
 const MANY_JOBS: usize = 32;
 
 /// A step that waits for its chips to be moved.
@@ -84,7 +84,8 @@ impl Dealer {
         self.finish(batch);
     }
 
-    /// A shard whose writes did not surely land starts its next epoch from the store.
+    /// Ends the epoch of each shard whose writes may not have landed. Its tables are then loaded
+    /// from the store again.
     pub(super) fn give_up_uncertain_shards(
         &mut self,
         epochs: &ByShard<Option<Epoch>>,
@@ -123,7 +124,7 @@ impl Dealer {
         }
     }
 
-    /// `chips` are negative for a stake.
+    /// Holds a step back until it can be committed with its chips. `chips` is negative for a stake.
     pub(super) fn set_aside_staked(
         &mut self,
         table: Tenure,

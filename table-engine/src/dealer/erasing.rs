@@ -33,7 +33,7 @@ pub struct EraseOrder {
 }
 
 pub enum Erased {
-    /// The table's settings are as they were.
+    /// More is left to erase. The table's settings have not changed yet.
     Partly,
     Wholly,
     Refused(Refusal),
@@ -42,7 +42,7 @@ pub enum Erased {
 }
 
 impl Dealer {
-    /// Gives back any other work.
+    /// Begins the work if it is one of this module's calls, and otherwise gives it back.
     pub(super) fn begin_on_records(
         &mut self,
         table: Tenure,
@@ -84,7 +84,7 @@ impl Dealer {
         }
     }
 
-    /// All that the table has written is in the store by now.
+    /// Starts to rewrite the next part. Call it only once all that the table has written is in the store.
     pub(super) fn erase_part(&mut self, order: EraseOrder) {
         if self.shards.is_current(order.table) {
             let fence = self.shards.fence(only(order.table));

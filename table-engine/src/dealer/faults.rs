@@ -38,7 +38,7 @@ pub struct Flaw {
     found_at: Millis,
 }
 
-/// They outlast a table's stay in memory.
+/// The flaws of each table. They are kept even when the table leaves memory.
 #[derive(Default)]
 pub struct Flaws(FxHashMap<TableId, Flaw>);
 
@@ -59,7 +59,7 @@ impl Flaws {
     }
 }
 
-/// `consequence` says what is done about it.
+/// Logs and counts a fault. `consequence` says what is done about it.
 pub fn log(assignment: &Assignment<Tag>, fault: &Fault, consequence: &str) {
     let (table_id, game) = (assignment.job.table_id, &*assignment.origin.game);
     let record = assignment.job.record.as_ref();
@@ -128,13 +128,14 @@ impl Dealer {
         } else if !matches!(status, None | Some(TableStatus::Waiting)) {
             return self.abort_after_fault(assignment);
         }
-        // Another try keeps what does not need the faulty code: a move that finishes the game
-        // before its last view fails, or the seats that were taken before its start fails.
+        // The job runs again without views and without starting the game. That saves a move that
+        // finishes the game before its last view fails, or the seats that were taken before the
+        // start fails.
         (assignment.job.is_degraded, assignment.cached_in) = (true, None);
         self.start(assignment)
     }
 
-    /// Stores it for the studio's staff, unless it has kept the table from being made.
+    /// Stores a fault for the studio's staff, unless the fault has kept the table from being created.
     fn record_fault(&mut self, assignment: &Assignment<Tag>, fault: &Fault) {
         let table_id = assignment.tag.table.table_id;
         let Some(Resident { game, record, .. }) = self.tables.find(table_id) else {
@@ -242,7 +243,7 @@ impl Dealer {
         is_aborted
     }
 
-    /// For a replay, or a call to a table that has ended.
+    /// Refuses a replay, or a call to a table that has ended, since there is nothing to abort.
     fn refuse_after_fault(&mut self, assignment: &Assignment<Tag>, fault: &Fault) {
         let Tag { table, purpose } = assignment.tag;
         let flaw = self.flaws.note(table.table_id, self.now);
@@ -274,7 +275,8 @@ impl Dealer {
     }
 }
 
-/// Such a task is run again on the aborted table, so that whoever asked sees how it ended.
+/// Whether a task only shows its table. Such a task runs again after the abort, so that whoever
+/// asked sees how the table ended.
 fn only_shows(task: &Task) -> bool {
     match task {
         Task::Call(call) => matches!(call.request, Some(Request::Look(_) | Request::Create(_))),

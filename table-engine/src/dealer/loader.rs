@@ -15,7 +15,7 @@ pub const LOAD_AHEAD: Millis = 2_000;
 pub struct Loader {
     /// The tables that a call or a watch waits for. They come first.
     wanted: VecDeque<Tenure>,
-    /// Those that have timers, and may be in memory already.
+    /// The tables whose timers are due, or that the last owner had in memory. Some may be loaded already.
     due: VecDeque<TableId>,
     /// The shards whose active tables have yet to be asked for.
     unscanned: ShardSet,
@@ -29,7 +29,7 @@ impl Loader {
         self.wanted.push_back(table);
     }
 
-    /// Has every table loaded that these shards' last owner had in memory.
+    /// Arranges to load every table that these shards' last owner had in memory.
     pub fn recover(&mut self, shards: ShardSet) {
         self.unscanned.0 |= shards.0;
     }
@@ -66,7 +66,8 @@ impl Loader {
         self.due.extend(found.unwrap_or_default());
     }
 
-    /// `claim` is asked of each table that is due. It declines one that needs no loading.
+    /// The next read, if one can start. `claim` is called for each table that is due, and returns
+    /// `None` if it needs no loading.
     pub fn load(
         &mut self,
         now: Millis,

@@ -19,9 +19,9 @@ use super::{
 };
 use crate::worker::protocol::Record;
 
-/// Long enough for its players' last calls.
+/// An ended table stays in memory for this long, to answer its players' last calls.
 const KEEP_ENDED: Millis = 1_000;
-/// An unreadable table is then tried, and reported, again.
+/// After this long an unreadable table is forgotten, so that it is tried and reported again.
 const KEEP_UNREADABLE: Millis = 3_600_000;
 
 impl Dealer {
@@ -52,7 +52,8 @@ impl Dealer {
         }
     }
 
-    /// Watches go on waiting, since refusing one would end its streams.
+    /// After a failed read, refuses the table's calls and asks for it again. Watches go on waiting,
+    /// since refusing one would end its streams.
     fn load_again(&mut self, table: Tenure) {
         self.loader.want(table);
         for call in self.tables.take_calls(table.table_id) {
@@ -65,7 +66,8 @@ impl Dealer {
         let record = Record::new(stored.settings.into(), stored.step);
         let resident = Resident::new(&game, record, stored.number, stored.due, self.now);
         self.tables.set_state(table_id, State::Loaded(resident));
-        // Its first job gives back the time of the outage, and finds its real deadline.
+        // The table's first job gives its clocks back the time of the outage, and reports its real
+        // deadline.
         self.tables.ring_by(table_id, self.now);
     }
 

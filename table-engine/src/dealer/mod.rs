@@ -59,7 +59,8 @@ use crate::{
 };
 
 const SWEEP_EVERY: Millis = 1_000;
-/// Under overload, a timer waits this long for the calls that came before it. No lobby waits longer.
+/// Under overload, a timer waits up to this long for the calls that came before it. By then, the
+/// lobbies have given up on those calls.
 const TIMERS_WAIT_FOR_CALLS: Millis = 4_000;
 /// With this many jobs unanswered, the dealer starts no more, and so pushes back on the lobbies.
 const MAX_JOBS: usize = 2_000;
@@ -188,7 +189,8 @@ impl Dealer {
             .fold(self.next_sweep, Millis::min)
     }
 
-    /// After a freeze, this finds the lease lapsed before anything else is done.
+    /// Also checks the lease, so that an engine that was frozen finds it lapsed before it does
+    /// anything else.
     fn set_time(&mut self, now: Millis) {
         self.now = now;
         self.check_lease();
@@ -247,7 +249,8 @@ impl Dealer {
         }
     }
 
-    /// While no lobby is linked no player can move, so nothing rings. The first link ends an outage.
+    /// No timer rings while this is false. Without a lease or a linked lobby no player can move, so
+    /// that time counts as an outage.
     fn is_in_service(&self) -> bool {
         !self.shards.is_paused() && !self.links.is_empty()
     }

@@ -50,7 +50,7 @@ impl Dealer {
         self.note_service();
     }
 
-    /// The next outage counts from the last time that this found the engine in service.
+    /// Notes that players can play now. An outage is measured from the last such moment.
     pub(super) fn note_service(&mut self) {
         if self.is_in_service() {
             self.shards.mark_served(self.now);
@@ -73,7 +73,8 @@ impl Dealer {
     /// Ends these epochs, and drops whatever they have yet to write or say.
     pub(super) fn void_epochs(&mut self, leases: &[(Shard, Epoch)]) {
         for &(shard, epoch) in leases {
-            // News of an old failure comes late from a staked commit.
+            // A staked commit may report a failure late, when the shard is already served under a
+            // newer epoch.
             if self.shards.epoch(shard).is_none_or(|now| now == epoch) {
                 self.discard_writes(shard, epoch);
             }
@@ -89,7 +90,7 @@ impl Dealer {
         self.batches.open.discard(shard, up_to);
     }
 
-    /// The keeper learns of it once the open batch is in.
+    /// Stops serving these epochs. The keeper is told once the open batch is committed.
     fn end_epochs(&mut self, leases: &[(Shard, Epoch)]) {
         if leases.is_empty() {
             return;

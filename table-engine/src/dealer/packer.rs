@@ -7,13 +7,13 @@ use super::queries::Query;
 
 /// With this many steps between two sweeps, the engine is busy.
 const BUSY_STEPS: usize = 2_000;
-/// Bounds the room that unpacked tables take.
+/// Packing waits no longer than this, which bounds the room that unpacked tables take.
 const LONGEST_WAIT: Millis = 10 * 60 * 1000;
 
 #[derive(Default)]
 pub struct Packer {
     is_packing: bool,
-    /// Since the last sweep.
+    /// How many steps have been committed since the last sweep.
     steps: usize,
     waiting_since: Option<Millis>,
 }

@@ -40,7 +40,7 @@ pub enum Query {
 
 pub type LoadedTables = Vec<(TableId, Result<StoredTable>)>;
 
-/// A read that has failed is `None`.
+/// The answer to a [`Query`]. A read that has failed gives `None`.
 pub enum Outcome {
     /// The shards whose epochs held.
     Committed(Result<ShardSet>),
@@ -60,9 +60,11 @@ pub enum Outcome {
 pub struct Executor {
     store: Store,
     committer: Mutex<Committer>,
-    /// Each staked commit is a transaction, and together they must not crowd out the group commit.
+    /// Limits the staked commits under way. Each is a transaction, and together they must not crowd
+    /// out the group commit.
     staked_commits: Semaphore,
-    /// Erasures take turns in the store anyway, and would each hold a connection while they wait.
+    /// Erasures take turns here. They would do so in the store anyway, but each would hold a
+    /// connection while it waited.
     erasing: Mutex<()>,
 }
 

@@ -59,7 +59,7 @@ impl Dealer {
 
     fn on_done(&mut self, assignment: Assignment<Tag>, mut done: Box<Done>) -> Progress {
         let Tag { table, purpose } = assignment.tag;
-        // Only a table that has ended may do without its game.
+        // A degraded job skips part of the game's code, which is allowed only if the table ends with it.
         if assignment.job.is_degraded && !done.status().is_over() {
             return self.abort_after_fault(assignment);
         }
@@ -112,7 +112,8 @@ impl Dealer {
         self.accept(table, purpose, done);
     }
 
-    /// Moves the table on to a report whose writes have been taken care of, and tells of it.
+    /// Applies a report to the table in memory, and tells the lobbies. The report's writes are in
+    /// the batch or committed by now.
     pub(super) fn accept(&mut self, table: Tenure, purpose: Purpose, mut done: Box<Done>) {
         let (table_id, status, due) = (table.table_id, done.status(), Resident::due_after(&done));
         let resident = self.tables.resident(table_id);
@@ -189,7 +190,8 @@ impl Dealer {
         }
     }
 
-    /// Tells every lobby who has sat down. Given the index of a rematch's offer, tells of all seats.
+    /// Tells every lobby which players have sat down. Given the index of a rematch's offer, it
+    /// tells of all the seated players.
     fn announce_seats(&mut self, Row { info, joined, .. }: &Row, rematch_at: Option<u64>) {
         let slots = info.slots.iter();
         let slots = slots.filter(|slot| rematch_at.is_some() || joined.contains(&slot.slot_index));

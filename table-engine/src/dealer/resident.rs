@@ -20,13 +20,14 @@ pub struct Resident {
     pub record: Record,
     /// The number of its last step.
     pub number: i64,
-    /// As it is stored.
+    /// When the table must be loaded, as its stored row says.
     pub due: Option<Due>,
     /// The number of the batch with its last write.
     pub last_batch: Option<u64>,
     pub cached_in: Option<WorkerId>,
     pub staked: Option<Box<StakedStep>>,
-    /// The end of the last outage that its clocks have been set for. `None` before its first job.
+    /// When the last outage ended that the table's clocks have been adjusted for. `None` before its
+    /// first job.
     pub outage_seen: Option<Millis>,
     pub used_at: Millis,
 
@@ -86,7 +87,7 @@ impl Resident {
         })
     }
 
-    /// For work that no player has asked for.
+    /// Whom a job counts against if no player has asked for it.
     pub fn origin(&self) -> Origin {
         Origin {
             game: self.game.clone(),
@@ -99,7 +100,7 @@ impl Resident {
         moves.chain(self.wake_at).min()
     }
 
-    /// What the table's row says once a report with a row is stored. A row with no step parks it.
+    /// The `due` to store with a report's row. A row that comes without a step parks the table.
     pub fn due_after(done: &Done) -> Due {
         match (&done.step, done.wake_at) {
             (None, Some(deadline)) => Due::Parked(deadline),

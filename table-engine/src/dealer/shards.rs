@@ -13,14 +13,15 @@ use crate::worker::protocol::Outage;
 #[derive(Clone, Copy, Default)]
 struct State {
     serving: Option<Epoch>,
-    /// The highest epoch that has ended. None up to it is served again, though a replica may offer one.
+    /// The highest epoch that has ended. No epoch up to it is served again, though a lagging
+    /// replica may offer one.
     ended: Option<Epoch>,
     /// Up to this epoch, what was done in memory may not be in the store, and is never shown.
     void: Option<Epoch>,
     outage: Outage,
     /// When its players were last known to be able to play.
     served_at: Option<Millis>,
-    /// Under its latest epoch here, it had a table that this release cannot run.
+    /// Under its latest epoch here, the shard had a table that this release cannot run.
     is_stranded: bool,
 }
 
@@ -72,7 +73,7 @@ impl Shards {
         self.server_started
     }
 
-    /// Says whether the database's server is another than before.
+    /// Returns whether the database's server has changed or restarted.
     pub fn set_server(&mut self, started: i64) -> bool {
         std::mem::replace(&mut self.server_started, started) != started
     }
@@ -87,7 +88,8 @@ impl Shards {
         self.states[shard].serving.max(self.states[shard].ended)
     }
 
-    /// `served_at` is from the lease, and counts unless the shard has had no other owner meanwhile.
+    /// Starts to serve a shard. `served_at` is from the lease. It is ignored if this engine also
+    /// served the epoch before, and so knows better.
     pub fn begin(&mut self, shard: Shard, epoch: Epoch, served_at: Option<Millis>, now: Millis) {
         let state = &mut self.states[shard];
         if state.ended != Some(Epoch(epoch.0 - 1)) || state.served_at.is_none() {

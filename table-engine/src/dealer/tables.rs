@@ -12,14 +12,14 @@ use rustc_hash::FxHashMap;
 use super::{LinkId, resident::Resident};
 use crate::bots::DecisionKey;
 
-/// Past this, calls are refused.
+/// With this much work waiting at all tables together, further calls are refused.
 const MAX_WAITING: usize = 200_000;
 
 /// Something to do at a table. A table does one thing at a time, in order.
 pub enum Work {
     Call(LinkId, Call),
     Watch(LinkId, Watch),
-    /// Whatever is due by then: a clock, or a bot's move.
+    /// The table's timer has rung, for a clock or for a bot's move.
     Due,
     Think(DecisionKey),
     /// Stores the table's next deadline, so that it may leave memory.
@@ -43,7 +43,7 @@ struct Entry {
     /// A read, a job or a staked commit is under way.
     is_busy: bool,
     queue: VecDeque<Work>,
-    /// Its place among the timers, which is no later than its next deadline.
+    /// When the table's timer rings, which is no later than its next deadline.
     timer: Option<Millis>,
 }
 
@@ -100,7 +100,8 @@ impl Tables {
         self.loaded -= usize::from(matches!(old, State::Loaded(_)));
     }
 
-    /// Gives the work back, and marks the table as busy, if it can begin at once.
+    /// Queues work for a busy table. For an idle one, it marks the table as busy and returns the
+    /// work, to begin at once.
     pub fn offer(&mut self, table_id: TableId, work: Work) -> Option<Work> {
         let is_full = self.is_full();
         let entry = self.entry(table_id);
@@ -150,7 +151,7 @@ impl Tables {
         idle.map(|(&table_id, entry)| (table_id, &entry.state))
     }
 
-    /// Gives the work that waited for it.
+    /// Forgets a table, and returns the work that waited for it.
     pub fn remove(&mut self, table_id: TableId) -> VecDeque<Work> {
         self.set_state(table_id, State::Unknown);
         let entry = self
@@ -175,7 +176,8 @@ impl Tables {
         work.collect()
     }
 
-    /// Most moves put the deadline off. The timer then stays, and is set anew when it rings.
+    /// Makes the table's timer ring by `at`. Most moves put the deadline off, so an earlier timer
+    /// is left as it is, and is set again when it rings.
     pub fn ring_by(&mut self, table_id: TableId, at: Millis) {
         let entry = self.entry(table_id);
         if entry.timer.is_none_or(|timer| at < timer) {

@@ -17,7 +17,7 @@ pub struct Watcher {
     present: Vec<i64>,
 }
 
-/// No list is empty.
+/// Each table's watchers. A table with none has no entry.
 #[derive(Default)]
 pub struct Watchers(FxHashMap<TableId, Vec<Watcher>>);
 

@@ -7,7 +7,7 @@ use super::Dealer;
 use crate::worker::protocol::Done;
 
 impl Dealer {
-    /// Call it before the table has moved on to the report.
+    /// Call it before the report is applied, since it compares the table's status with the report's.
     pub(super) fn webhooks(&mut self, table_id: TableId, done: &Done) -> Vec<Webhook> {
         let (Some(extras), true) = (&done.extras, self.may_have_webhooks && done.step.is_some())
         else {
@@ -15,7 +15,8 @@ impl Dealer {
         };
         let resident = self.tables.resident(table_id);
         let before = match resident.status {
-            // It has just been loaded, and no first job starts a game.
+            // The table has just been loaded. Its first job never starts the game, so that job must
+            // cause no webhook for a start.
             TableStatus::Unspecified if resident.number > 0 => TableStatus::Playing,
             status => status,
         };

@@ -22,7 +22,7 @@ use crate::{
     worker::protocol::{Creation, Job, Record, Task},
 };
 
-/// None that people mistake for another. Twelve of them are 59 bits.
+/// Invite codes leave out the symbols that people mistake for others. Twelve symbols give 59 bits.
 const INVITE_SYMBOLS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const INVITE_LENGTH: usize = 12;
 /// No lobby waits longer for an answer.
@@ -40,13 +40,14 @@ pub enum Purpose {
     Call(Caller),
     /// A look at a past step. It runs beside the table's own jobs, and holds none of them up.
     Replay(Caller),
-    /// A snapshot for this lobby, if any, and for the others if who is present has changed.
+    /// A snapshot for the lobby `to`, if any. The other lobbies get it too if the players who are
+    /// present have changed.
     Show {
         to: Option<LinkId>,
         to_others: bool,
     },
     Think(DecisionKey),
-    /// Runs beside the table's own jobs too.
+    /// A strong bot's search. Like a replay, it runs beside the table's own jobs.
     Search {
         key: DecisionKey,
         effort: f32,
@@ -161,7 +162,8 @@ impl Dealer {
         if let Some((reason, caller)) = work.as_abort() {
             return self.abort_on_order(table, reason, caller);
         }
-        // This is also a table's first job, whose report tells what the table waits for.
+        // After an outage, the clocks are adjusted before any other work. A table that has just
+        // been loaded gets this job too, and its report says what the table waits for.
         if resident.outage_seen.replace(outage.ended) != Some(outage.ended) {
             self.tables.put_back(table_id, work);
             return self.run(table, Task::Outage(outage), Purpose::Upkeep);

@@ -16,14 +16,14 @@ use super::{
 };
 
 const BEATS_A_LEASE: Millis = 6;
-/// Between rounds, however often the keeper is nudged.
+/// The least time between two rounds, however often the keeper is nudged.
 const LEAST_PAUSE: Millis = 10;
-/// Between the beats of an engine that rests. An outage may seem longer by this much.
+/// The time between the beats of an engine that rests. An outage may seem longer by this much.
 const LONGEST_REST: Millis = 30_000;
 
 pub struct Keeper {
     lease: Millis,
-    /// Empty for `serve`.
+    /// Where lobbies find the engine. Empty for `serve`.
     address: String,
     catalog: Catalog,
     engine_id: Option<EngineId>,
@@ -50,7 +50,7 @@ pub struct Keeper {
 #[derive(Clone, Copy, Default)]
 struct Round {
     started: Millis,
-    /// It writes no beat.
+    /// The round only reads, and writes no beat.
     is_resting: bool,
     has_removed: bool,
     has_reassigned: bool,
@@ -129,8 +129,9 @@ impl Keeper {
         Vec::new()
     }
 
-    /// Beats are for other engines. One that is alone and idle only looks out for a newcomer, which
-    /// waits a whole lease before it takes silence for death.
+    /// Whether the engine may skip its beats, which only other engines need. One that is alone and
+    /// idle just looks out for a newcomer. That is safe, since a newcomer waits a whole lease
+    /// before it takes silence for death.
     fn may_rest(&self) -> bool {
         let is_idle = self.status.is_linked && self.status.tables_in_memory == 0;
         let is_said = |row: &Engine| row.is_linked() && row.tables_in_memory == 0;
@@ -254,7 +255,8 @@ impl Keeper {
             || !(self.address.is_empty() || other.address.is_empty())
     }
 
-    /// If an older engine is in this one's way, says whether that engine is sure to be alive.
+    /// `None` unless an older engine cannot share the database with this one. Then it says whether
+    /// that engine is known to be alive.
     fn rival(&self, me: EngineId) -> Option<bool> {
         let mut older = self.peers.iter().filter(|peer| peer.row.engine_id < me);
         let rival = older.find(|peer| !self.shares_with(&peer.row))?;

@@ -62,7 +62,7 @@ pub enum Hold {
     No,
     /// Serve it under this epoch.
     Keep(Epoch),
-    /// Commit what it has, and call the epoch spent.
+    /// Commit the shard's last writes, and then report the epoch as spent.
     Release(Epoch),
 }
 

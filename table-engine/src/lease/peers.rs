@@ -17,7 +17,7 @@ pub struct Peer {
 #[derive(Default)]
 pub struct Peers {
     peers: BTreeMap<EngineId, Peer>,
-    /// When they were last read, unless a query has failed since.
+    /// When the engines' rows were last read. `None` if a query has failed since.
     read_at: Option<Millis>,
     failed_at: Option<Millis>,
 }
@@ -38,7 +38,7 @@ impl Peers {
         is_first
     }
 
-    /// After a failover, an id may stand for another engine.
+    /// Forgets every engine, since after a failover an id may stand for another one.
     pub fn forget(&mut self) {
         self.peers.clear();
     }
@@ -81,7 +81,8 @@ impl Peers {
     /// An engine is dead once its session with the database has ended, or it has been silent for a
     /// lease. The fence makes a wrong verdict harmless.
     pub fn dead(&self, me: EngineId, lease: Millis, now: Millis) -> Vec<Engine> {
-        // Whatever has just ended this engine's session may have ended those of the living too.
+        // Ended sessions prove nothing for a lease after a failed query. What cut this engine off
+        // may have ended the sessions of living engines too.
         let trusts_sessions = self.failed_at.is_none_or(|at| now - at >= lease);
         let others = self.iter().filter(|peer| peer.row.engine_id != me);
         let dead = others

@@ -48,7 +48,8 @@ pub fn plan(owners: Owners, members: &[Member], stranded: ShardSet) -> Owners {
     }
 }
 
-/// An engine that is behind could not run every table that the others have stored.
+/// The members that are not behind any other, or all if each is. One that is behind could not run
+/// every table that the others have stored.
 fn not_behind(members: Vec<Member>, is_behind: fn(&Catalog, &CatalogGame) -> bool) -> Vec<Member> {
     let games: Vec<_> = members.iter().flat_map(|one| &one.catalog.games).collect();
     prefer(members, |one| {

@@ -11,7 +11,7 @@ pub enum Query {
     Beat(EngineId, Option<Beat>, Known),
     /// Frees the shards of these engines, unless they have beaten since.
     Remove(Vec<Engine>, Known),
-    /// By new owner.
+    /// Gives leases to new owners. The key is the new owner, or `None` to free them.
     Reassign(BTreeMap<Option<EngineId>, Vec<Lease>>, Known),
 }
 
@@ -31,10 +31,10 @@ pub enum Outcome {
 }
 
 pub struct Roster {
-    /// `None` if they are as known.
+    /// `None` if the leases have not changed.
     pub leases: Option<Vec<Lease>>,
     pub engines: Vec<Engine>,
-    /// Of the engines that were not known.
+    /// The catalogs of the engines that the keeper did not know yet.
     pub catalogs: BTreeMap<EngineId, Catalog>,
 }
 

@@ -11,7 +11,8 @@ use super::{Effect, Held, Input, Keeper, Standing};
 
 pub type Inbox = mpsc::UnboundedSender<Input>;
 
-/// The channel of what is held closes once the engine has left.
+/// Returns the keeper's inbox, and a channel of what the engine holds. That channel closes once the
+/// engine has left.
 pub fn spawn(keeper: Keeper, store: &Store) -> anyhow::Result<(Inbox, watch::Receiver<Box<Held>>)> {
     let (inbox, inputs) = mpsc::unbounded_channel();
     let (held, receiver) = watch::channel(Held::nothing(Standing::Unready));

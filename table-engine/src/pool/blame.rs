@@ -52,7 +52,8 @@ impl<T> Pool<T> {
             tracing::debug!(?cause, jobs = worker.jobs.len(), "a worker has died");
             metrics::counter!("croupier_worker_deaths_total").increment(1);
             self.traced_until = now + TRACE_FOR;
-            // Unless the first unanswered job was traced, later ones may have run as well.
+            // Only a traced job can be blamed. Without tracing, the worker may have finished this
+            // job and died in a later one.
             let running = worker.jobs.front_mut();
             if let Some(entry) = running.filter(|entry| entry.assignment.job.terms.traced) {
                 entry.deaths += 1;

@@ -14,11 +14,11 @@ const OLD_MODULES: usize = 8;
 pub(super) struct Library<T> {
     /// Each game's current module.
     current: FxHashMap<String, String>,
-    /// The one that was asked for last is last.
+    /// The bundles in memory, with the most recently used at the back.
     bundles: VecDeque<Bundle>,
     /// The jobs that wait for each module to be read from the store.
     waiting: FxHashMap<String, Vec<Entry<T>>>,
-    /// Those to read now, and those to try again at the next sweep.
+    /// The modules to read now. Those in `failed` are tried again at the next sweep.
     to_read: Vec<String>,
     failed: Vec<String>,
 }

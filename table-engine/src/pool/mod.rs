@@ -1,9 +1,10 @@
 //! The pool decides which worker runs each job, and whom to blame when a worker dies. It does no IO.
 //!
-//! A job first runs on a *shared* worker, with a budget so small that those behind it hardly wait.
-//! If that worker dies, its unanswered jobs go to a new one, traced, which shows the job that does
-//! it. That job then runs *alone*, with the whole budget, and is at fault only if it fails there
-//! too. A bot's search always runs alone, on a worker of low priority.
+//! A job first runs on a *shared* worker, with a budget so small that the jobs behind it hardly
+//! wait. If that worker dies, its unanswered jobs go to a new one and are *traced*: each reports
+//! before the next begins, which shows the job that kills the worker. That job then runs *alone*,
+//! with the whole budget, and is at fault only if it fails there too. A bot's search always runs
+//! alone, on a worker of low priority.
 
 mod blame;
 mod library;
@@ -52,7 +53,8 @@ pub struct Assignment<T> {
 pub enum Kind {
     /// One of a table's jobs, which run one at a time.
     Table,
-    /// It touches no table in play, so any number may be asked for. It is dropped at this time.
+    /// The job touches no table in play, so clients can ask for any number of them. It is dropped
+    /// if it has not begun by `expires_at`.
     Detached { expires_at: Millis },
     /// A search counts as stuck once it has run for this long.
     Search { stuck_after: Millis },
@@ -104,7 +106,7 @@ struct Worker<T> {
     jobs: VecDeque<Entry<T>>,
     unsent: Vec<u8>,
     reports: Frames,
-    /// Of the first of `jobs`, if that is traced.
+    /// The phase that the first of `jobs` is in, if that job is traced.
     phase: Phase,
     /// When it last finished a job, or was started.
     active_at: Millis,
@@ -246,7 +248,7 @@ impl<T> Pool<T> {
         self.workers.len()
     }
 
-    /// An aborted table has no game left to fail.
+    /// Ends the suspicion of an aborted table, which runs no game's code any more.
     pub fn clear_table(&mut self, table_id: TableId) {
         self.suspects.clear_table(table_id);
     }
@@ -350,8 +352,9 @@ impl<T> Pool<T> {
         if let Some(&id) = self.lanes.get(&lane) {
             return id;
         }
-        // A worker that has run a slow job alone is taken first. The job may have been slow only
-        // because the game set something up on first use, and this worker has that behind it.
+        // An idle worker that has run a job alone is preferred to a new one. That job may have been
+        // slow only because the game set something up on first use, and this worker has done so
+        // already.
         let role = Role::Shared(lane);
         let id = (self.idle(Role::Alone)).unwrap_or_else(|| self.start(role, now));
         self.workers.entry(id).and_modify(|w| w.role = role);

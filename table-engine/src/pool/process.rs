@@ -39,7 +39,7 @@ pub enum Output {
     Exited(Exit),
 }
 
-/// Each process is killed when it is dropped from here.
+/// The running workers. Removing one from here kills its process.
 pub struct Processes {
     launcher: Launcher,
     outputs: mpsc::Sender<(WorkerId, Output)>,
@@ -90,7 +90,8 @@ struct Process {
     child: Child,
     stdin: ChildStdin,
     stdout: BufReader<ChildStdout>,
-    /// Gives what the standard library said of a fatal error, if it did.
+    /// The task that logs the worker's stderr. It returns the fatal error that Rust's runtime
+    /// printed there, if any.
     last_words: AbortOnDropHandle<Option<Cause>>,
 }
 
@@ -215,7 +216,7 @@ async fn log_printed(stderr: impl AsyncRead + Unpin) -> Option<Cause> {
                 was_too_long = true;
                 continue;
             }
-            // The stream pauses in this way after an error.
+            // `FramedRead` yields one `None` after an error, and then goes on.
             None if std::mem::take(&mut was_too_long) => continue,
             None => return last_words,
         };

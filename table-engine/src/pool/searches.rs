@@ -4,8 +4,9 @@ use croupier_proto::time::Millis;
 
 use super::{Entry, Kind, Pool, Role};
 
-/// A worker rests between searches. Each ends in a move and a commit, which no priority holds back.
-/// Without the rest, bots that think less would only move more often, and crowd out people.
+/// A worker rests for this long between searches. Each search ends in a move and a commit, which
+/// run at normal priority. Without the rest, bots that think less would move more often and crowd
+/// out people.
 const REST: Millis = 3;
 /// How many more workers are started while searches are stuck.
 const SPARE_WORKERS: usize = 2;
@@ -18,7 +19,7 @@ fn stuck_at<T>(entry: &Entry<T>) -> Millis {
 }
 
 impl<T> Pool<T> {
-    /// Each searching worker's place is taken until the time given.
+    /// For each searching worker that counts as busy now, the time at which it stops counting.
     fn taken_until(&self, now: Millis) -> impl Iterator<Item = Millis> {
         let workers = self.workers.values().filter(|w| w.role == Role::Search);
         let times = workers.map(|w| w.jobs.front().map_or(w.active_at + REST, stuck_at));
@@ -40,7 +41,8 @@ impl<T> Pool<T> {
         self.has_no_spare() && self.taken_until(now).next().is_none()
     }
 
-    /// When either answer may change, with no news from a worker.
+    /// When [`Self::can_search`] or [`Self::searches_are_stuck`] may next change without news from
+    /// a worker.
     pub fn next_search_change(&self, now: Millis) -> Option<Millis> {
         self.taken_until(now).min()
     }

@@ -18,7 +18,8 @@ pub struct Cached {
     pub table: Table,
     pub chain: Chain,
     pub used_at: Millis,
-    /// The module that it was offered when it was loaded. Under another it is loaded anew.
+    /// The game's current module when the table was loaded. If a job names another, the table is
+    /// loaded again.
     pub offered_module: String,
 }
 
@@ -66,7 +67,8 @@ impl Cache {
         }
     }
 
-    /// The peak, since an allocator does not hand back at once what is freed.
+    /// The most memory that the tables have ever needed. The peak counts, since an allocator does
+    /// not hand back at once what is freed.
     pub fn peak_bytes(&self) -> u64 {
         self.peak_bytes
     }

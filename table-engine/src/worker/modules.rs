@@ -18,11 +18,12 @@ const BYTES_A_MODULE: u64 = 2 << 20;
 const BYTES_A_BYTE_OF_CODE: u64 = 32;
 
 struct Loaded {
-    /// Of this one game; or why this release cannot load it.
+    /// A catalog with this one game, or the reason why this release cannot load it.
     catalog: Result<Catalog, String>,
     bytes: u64,
     used_at: Millis,
-    /// The modules whose states have made it overrun. Their tables stay, with no further try.
+    /// The modules whose states made this one run out of CPU time. Their tables stay where they
+    /// are, and are not tried again.
     loops_on: Vec<String>,
 }
 
@@ -70,8 +71,9 @@ impl Modules {
         (loaded.catalog.as_ref()).map_err(|cause| Said::Unreadable(cause.clone()))
     }
 
-    /// Loads a table whose game is not compiled in, as `error` says. One that goes on moves to the
-    /// `current` module if that can run it. One that has ended stays on the module that it ended on.
+    /// Loads a table of a published game. `error` is why the games that are compiled in could not
+    /// load it. An unfinished table moves to the `current` module if that can run it. An ended
+    /// table stays on the module that it ended on.
     pub fn load_table(
         &mut self,
         (table_id, settings, step): (TableId, &[u8], &Step),
@@ -108,7 +110,8 @@ impl Modules {
                     table.move_to(module);
                     return Ok(table);
                 }
-                // The watchdog leaves the job a moment more, which does for the old rules.
+                // After an interrupt the watchdog leaves the job a moment, which is enough to load
+                // the table with its old rules.
                 Err(fault) if fault.cause == Cause::Cpu => {
                     croupier_sandbox::interrupt(false);
                     let loaded = self.loaded.get_mut(module).expect("it has just run");

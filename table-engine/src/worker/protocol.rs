@@ -57,12 +57,13 @@ pub struct Job {
     pub table_id: i64,
     #[prost(sfixed64, tag = "2")]
     pub now: Millis,
-    /// The engine leaves it out if the worker has the table from its last job.
+    /// The table as it is stored. The engine leaves it out if the worker still has the table from
+    /// its last job.
     #[prost(message, optional, tag = "3")]
     pub record: Option<Record>,
     #[prost(oneof = "Task", tags = "4, 5, 6, 7, 8, 9, 10")]
     pub task: Option<Task>,
-    /// For a call that may create a table.
+    /// The id and the secrets of the new table, for a call that may create one.
     #[prost(message, optional, boxed, tag = "11")]
     pub creation: Option<Box<Creation>>,
     /// What the table's watchers need to be told of a change.
@@ -115,7 +116,7 @@ pub struct Terms {
     /// dies, the engine knows where.
     #[prost(bool, tag = "3")]
     pub traced: bool,
-    /// No job waits behind it, so a script that overruns has the time to say where it was.
+    /// No job waits behind this one, so a script that overruns is given time to report where it was.
     #[prost(bool, tag = "50")]
     pub alone: bool,
 }
@@ -140,7 +141,8 @@ impl Record {
         }
     }
 
-    /// It copies, so that a record keeps no worker's output in memory.
+    /// Moves the record on by one step. The state is copied, so that the record keeps no worker's
+    /// output in memory.
     pub fn advance(&mut self, step: &EncodedStep) {
         let before = std::mem::take(&mut self.state);
         let mut state = Vec::from(if step.is_difference {
@@ -186,7 +188,7 @@ pub enum Task {
     BotMove(BotMove),
 }
 
-/// The last time in which a table's players could not play.
+/// The latest period in which a table's players could not play.
 #[derive(Clone, Copy, Message)]
 pub struct Outage {
     #[prost(int64, optional, tag = "1")]
@@ -337,7 +339,7 @@ pub struct Done {
     pub reply: link::Reply,
     #[prost(message, optional, tag = "2")]
     pub step: Option<EncodedStep>,
-    /// For the watchers.
+    /// What the lobbies that watch the table are to be told.
     #[prost(message, optional, tag = "3")]
     pub update: Option<EncodedUpdate>,
     #[prost(message, optional, boxed, tag = "4")]
@@ -377,7 +379,7 @@ pub struct Extras {
     /// The table that the job has created beside its own, by its [`Creation`].
     #[prost(message, optional, boxed, tag = "5")]
     pub rematch: Option<Box<Done>>,
-    /// A slip of the game's that play survives.
+    /// A mistake in the game's code that did not stop play.
     #[prost(string, optional, tag = "6")]
     pub warning: Option<String>,
     #[prost(message, repeated, tag = "40")]

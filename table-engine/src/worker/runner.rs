@@ -119,7 +119,7 @@ impl Runner {
                 MAX_STEP_BYTES,
             )));
         }
-        // A task that is refused in this way may have changed the table.
+        // A task that ends in `Said::Refused` may have changed the table, so the table is not kept.
         if job.terms.keep && !matches!(said, Said::Refused(_)) && !cached.table.status().is_over() {
             cached.used_at = job.now;
             self.cache.keep(table_id, cached);

@@ -18,7 +18,7 @@ use super::protocol::{
 pub struct Context<'a> {
     pub catalog: &'a Catalog,
     pub job: &'a Job,
-    /// Of the job's table.
+    /// The chain of stored states of the job's table.
     pub chain: Chain,
     pub enter: &'a mut dyn FnMut(Phase),
 }
@@ -104,7 +104,8 @@ impl Context<'_> {
         Table::create(catalog, new, opening, now)
     }
 
-    /// Fails if the table is left changed, and so must be dropped.
+    /// Most refusals are ordinary answers. An `Err` means that the table is left changed, and must
+    /// be dropped.
     fn call(&mut self, table: &mut Table, call: link::Call) -> Result<Box<Done>, Refusal> {
         let (player_id, now) = (PlayerId(call.player_id), self.job.now);
         let answered = |answer| Effects {
@@ -224,7 +225,8 @@ impl Context<'_> {
     }
 
     fn encode(&mut self, table: &Table, step: &mut Step) -> EncodedStep {
-        // The steps before may be packed at any time, and a difference never refers to a pack.
+        // An ended table stores only whole states. Its earlier steps may be packed at any time, and
+        // a difference must never refer to a pack.
         if table.status().is_over() {
             self.chain.end();
         }

@@ -46,7 +46,8 @@ struct Shared {
     is_asleep: AtomicBool,
     /// The last job was not traced, or ran alone.
     is_calm: AtomicBool,
-    /// The job may be interrupted before the worker is ended. The lock keeps that from the next job.
+    /// Whether the job's script may be interrupted before the worker is ended. The lock keeps a
+    /// late interrupt from hitting the next job.
     may_interrupt: Mutex<bool>,
 }
 
@@ -69,7 +70,7 @@ impl Watchdog {
         Ok(Self { shared, thread })
     }
 
-    /// A job begins.
+    /// Starts to time a new job.
     pub fn watch(&self, terms: Terms, allowance: u64, may_interrupt: bool) {
         let shared = &self.shared;
         let mut interruptible = shared.may_interrupt.lock();
@@ -172,7 +173,8 @@ fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 
-/// An orphan gets a new parent. On Windows it has none, and ends with its job or its budget.
+/// On Unix this changes when the engine dies. Windows has no such sign, so there an orphan ends
+/// with its job or its budget.
 fn parent_id() -> Option<u32> {
     #[cfg(unix)]
     return Some(std::os::unix::process::parent_id());

@@ -16,7 +16,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::{
 use crate::{refusals::unreadable, server::json};
 
 pub enum Encoding {
-    /// With Play's descriptor.
+    /// JSON, which is read and written by the descriptor of the Play method.
     Json(MethodDescriptor),
     Proto,
     /// Protobuf, with the responses compressed.

@@ -38,16 +38,18 @@ const READ_BYTES: usize = 256;
 pub struct Messages<S> {
     socket: WebSocketStream<S>,
     encoding: Encoding,
-    /// Read for its ticket, and not yet given out.
+    /// The first request, once it has been read for its ticket and until the session takes it.
     first: Option<Box<PlayRequest>>,
-    /// Most wake-ups are for news, and leave nothing to read.
+    /// Skips the read when the task was woken for something else, as it mostly is.
     reads: WakeFilter,
-    /// Reading waits for it, or a client that pings and never reads would fill the memory.
+    /// A pong has yet to be sent. Reading waits until it is, or a client that pings and never reads
+    /// would fill the memory.
     owes_pong: bool,
     is_closed_by_client: bool,
-    /// For a refusal that no retry would cure.
+    /// The code to close with after a refusal that no retry would cure.
     close_code: CloseCode,
-    /// Responses bypass the library's buffer, which would keep the size of the largest for good.
+    /// The frames that are yet to be sent. They bypass the library's buffer, which never shrinks
+    /// again after a large message.
     unsent: Vec<u8>,
 }
 
@@ -69,7 +71,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
         }
     }
 
-    /// Waits for the first request, which stays to be read.
+    /// Returns the ticket of the first request, if it has one. The stream still yields that request.
     pub async fn first_ticket(&mut self) -> Result<Option<String>, Refusal> {
         self.first = self.try_next().await?.map(Box::new);
         let ticket = self.first.as_ref().map(|first| first.ticket.clone());
@@ -87,7 +89,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
                 return Poll::Ready(Err(ErrorKind::NotConnected.into()));
             }
             if self.owes_pong {
-                // Reading was waiting for this very write, and will not be woken by it now.
+                // The reader was waiting for this write, but the wake-up now goes to `flush`. A new
+                // filter makes the next poll read again.
                 self.reads = WakeFilter::default();
                 ready!(self.socket.poll_flush_unpin(context)).map_err(io::Error::other)?;
                 self.owes_pong = false;
@@ -103,7 +106,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Messages<S> {
         })
     }
 
-    /// Says why, in a message and in the close frame, which has room only for the reason.
+    /// Closes the socket. A refusal is first sent whole in a message, since the close frame has
+    /// room only for its reason.
     pub async fn close(mut self, refusal: Option<Refusal>) -> anyhow::Result<()> {
         if let Some(refusal) = refusal {
             let reason = refusal.reason.as_str().into();

@@ -41,7 +41,7 @@ type Socket = Messages<TokioIo<Upgraded>>;
 /// What the upgrade says of who is calling.
 enum Credentials {
     Header(Vec<u8>),
-    /// A ticket in the first message comes before the cookie's.
+    /// The cookie's ticket, if any. It is used only if the first message has none.
     Cookie(Option<Result<String, Refusal>>),
 }
 
@@ -147,7 +147,7 @@ async fn identify(peer: &Peer, address: IpAddr, ticket: &[u8]) -> Result<Caller,
     peer.server.sessions.load(hash).await
 }
 
-/// Ends without a refusal when the client has gone.
+/// Passes requests to the session and its news to the client. Returns `Ok` when the client has gone.
 async fn relay(session: &mut Session, messages: &mut Socket) -> Result<(), Refusal> {
     loop {
         match poll_fn(|context| session.poll(context, messages)).await {
