@@ -86,12 +86,27 @@ export async function storage() {
     const size = () =>
       Number(sql("VACUUM; SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"));
     const [empty, log] = [size(), sql("SELECT pg_current_wal_lsn()")];
-    const cards = await playGames(cluster, game, count);
-    await waitFor("packing", () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0", 120);
+    const playWave = async () => {
+      const cards = await playGames(cluster, game, count);
+      await waitFor(
+        "packing",
+        () => sql("SELECT count(*) FROM tables WHERE due_at IS NOT NULL") === "0",
+        120,
+      );
+      return cards;
+    };
+    const cards = await playWave();
     const logged = Number(sql(`SELECT pg_current_wal_lsn() - '${log}'`));
     if (cards) figures[`${game} log_bytes_per_move`] = logged / cards;
     figures[`${game} log_bytes_per_game`] = logged / count;
-    figures[`${game} disk_bytes_per_game`] = (size() - empty) / count;
+    const first = size();
+    // The first wave leaves emptied pages in the index of `steps`, which the later ones reuse.
+    const [second, third] = [await playWave().then(size), await playWave().then(size)];
+    figures[`${game} disk_bytes_per_game`] = (first - empty) / count;
+    figures[`${game} disk_bytes_per_further_game`] = (third - first) / (2 * count);
+    figures[`${game} disk_bytes_per_game_of_third_wave`] = (third - second) / count;
+    figures[`${game} packs_bytes_per_game`] =
+      Number(sql("SELECT pg_total_relation_size(to_regclass('packs'))")) / (3 * count);
     await cleanUp();
   }
   return figures;
