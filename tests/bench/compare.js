@@ -6,7 +6,7 @@ import { cleanUp } from "./lib/processes.js";
 import { oncePerRepeat } from "./lib/repeat.js";
 import { scaled, settings } from "./lib/settings.js";
 import { mapValues, prefixed } from "./lib/statistics.js";
-import { isInTurns } from "./lib/turn.js";
+import { isInTurns, phaseInTurns } from "./lib/turn.js";
 import { publish } from "./lib/typescript.js";
 import { measurePeer, PEERS, runLoad } from "./peers/measure.js";
 
@@ -118,7 +118,7 @@ export const rows = {
 
 /** Every figure of each peer by itself. */
 export const peerRows = mapValues(PEERS, (_, peer) => async () => {
-  if (isInTurns) return peerFigures(peer, "saturated");
+  if (isInTurns) return peerFigures(peer, phaseInTurns);
   const figures = {};
   for (const phase in workloads)
     Object.assign(figures, prefixed(`${phase} `, await peerFigures(peer, phase)));

@@ -7,14 +7,14 @@ import { cleanUp } from "./lib/processes.js";
 import { startRepeat } from "./lib/repeat.js";
 import { fail, names, settings, usage } from "./lib/settings.js";
 import { summarise } from "./lib/statistics.js";
-import { inTurns, MOST_IN_TURNS } from "./turns.js";
+import { canTakeTurns, groupsInTurns } from "./turns.js";
 import { calls, typeScriptCalls } from "./wide/calls.js";
 import { consoleLists } from "./wide/console.js";
 import { idle } from "./wide/idle.js";
 import { languages } from "./wide/languages.js";
 import { largeRust, largeTypeScript } from "./wide/large.js";
 import { mix } from "./wide/mix.js";
-import { overload, slowCommit, strongBots } from "./wide/pressure.js";
+import { overload, overloadPhases, slowCommit, strongBots } from "./wide/pressure.js";
 import { manyTables, million } from "./wide/scale.js";
 import { slowDatabase } from "./wide/slow-database.js";
 import { cycle, soak } from "./wide/soak.js";
@@ -36,6 +36,7 @@ const wide = {
   "slow-commit": slowCommit,
   "slow-database": slowDatabase,
   overload,
+  "overload-phases": overloadPhases,
   storage,
   calls,
   "typescript-calls": typeScriptCalls,
@@ -75,16 +76,15 @@ for (const [binary, advice] of [
 if (settings.pinning) execFileSync("taskset", ["-a", "-p", "-c", settings.loadCore, String(process.pid)]);
 
 if (settings.inTurns) {
-  const together = [...chosen];
-  if (together.length * (settings.against ? 2 : 1) > MOST_IN_TURNS) {
-    fail(`--in-turns takes at most ${MOST_IN_TURNS} benchmarks, and --against counts each twice`);
+  const together = [...chosen].filter(canTakeTurns);
+  for (const name of together) chosen.delete(name);
+  for (const [name, group] of Object.entries(groupsInTurns(together))) {
+    benchmarks[name] = group;
+    chosen.add(name);
   }
-  benchmarks["in turns"] = () => inTurns(together);
-  chosen.clear();
-  chosen.add("in turns");
 }
 
-const repeatsOf = (name) => settings.repeats ?? (name in wide ? 1 : 3);
+const repeatsOf = (name) => settings.repeats ?? (name.split(" ")[0] in wide ? 1 : 3);
 const samples = new Map([...chosen].map((name) => [name, []]));
 for (let repeat = 1; repeat <= Math.max(...[...chosen].map(repeatsOf)); repeat++) {
   startRepeat();

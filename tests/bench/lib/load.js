@@ -2,7 +2,7 @@
 import { hasFlag, toFlags } from "./flags.js";
 import { start } from "./processes.js";
 import { settings } from "./settings.js";
-import { isInTurns } from "./turn.js";
+import { isAtOnce, isInTurns, waitForOtherSides } from "./turn.js";
 
 /** Reports this short let a benchmark wait for a count of moves, and cannot give a window's latency. */
 export const SHORT_REPORTS = { "report-every": "500ms" };
@@ -12,7 +12,7 @@ const duration = (seconds) => `${Math.round(seconds * 1000)}ms`;
 export class Load {
   /** By default it reports on its warm-up, and then once a window until it is stopped. */
   constructor(stack, { warmUp = settings.warmUp / (isInTurns ? 1 : 2), ...options }) {
-    const isByWindow = !options["report-every"] && hasFlag("load", "first-report");
+    const isByWindow = !options["report-every"] && !isAtOnce && hasFlag("load", "first-report");
     const reports = isByWindow
       ? { "first-report": duration(warmUp), "report-every": duration(settings.window) }
       : SHORT_REPORTS;
@@ -34,14 +34,29 @@ export class Load {
     }
   }
 
+  /** Waits for any other sides, and skips the reports that were printed while this process was not reading. */
+  async catchUp() {
+    await waitForOtherSides();
+    for (let waited = 0; waited < 20; ) {
+      const start = performance.now();
+      await this.nextReport();
+      waited = performance.now() - start;
+    }
+  }
+
   /** At first all players follow their tables and pass cards at once, which are not moves. */
-  passFirstCards = (tables) => this.reportsUntil(({ moves }) => moves >= 4 * tables);
+  async passFirstCards(tables) {
+    await this.reportsUntil(({ moves }) => moves >= 4 * tables);
+    // One side may have taken much longer than another to seat its players.
+    if (isInTurns) await this.catchUp();
+  }
 
   /** Lets the warm-up pass, and measures a window. */
   async measure({ allowErrors = false, atStart } = {}) {
     // A report can be a little shorter than its period.
     const hasLasted = (wanted, { seconds }) => seconds > 0.95 * wanted;
     await this.reportsUntil((sums) => this.isByWindow || hasLasted(this.warmUp, sums));
+    if (isAtOnce) await this.catchUp();
     atStart?.();
     const closeWindow = this.stack.openWindow(this.pid);
     // A short window on a busy machine can pass without a move.

@@ -12,7 +12,7 @@ export const usage = `usage: tests/bench/run [OPTIONS] [BENCHMARK or GROUP]...  
   --scale FACTOR    multiplies every count of tables, rows and spectators (1)
   --soak SECONDS    the length of the soak (60)
   --no-peers        measure Croupier alone, without ratios
-  --in-turns        measure the CPU of up to four named rows and peers at once, taking turns
+  --in-turns        compare the CPU of the named rows and peers over the same moments
   --server-core N   the core of the servers and the database (0)
   --load-core N     the core of the load (1)
   --no-pinning      leave the cores to the scheduler

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startPostgres } from "../lib/postgres.js";
 import { freePort, start, temporaryFolder, waitFor } from "../lib/processes.js";
 import { settings } from "../lib/settings.js";
-import { waitForOtherSides } from "../lib/turn.js";
+import { isAtOnce, waitForOtherSides } from "../lib/turn.js";
 
 /** Each peer's folder, and the variant that its server and client are told to be. */
 export const PEERS = {
@@ -60,10 +60,15 @@ export async function measurePeer(name, phase, workload) {
 export async function runLoad(folder, workload) {
   await waitForOtherSides();
   const { window: seconds, warmUp: warmUpSeconds } = settings;
-  const options = { client: path(folder, "client.js"), seconds, warmUpSeconds, ...workload };
+  const options = { client: path(folder, "client.js"), seconds, warmUpSeconds, isAtOnce, ...workload };
   const command = [process.execPath, path("load.js"), JSON.stringify(options)];
   const load = start(settings.loadCore, command, {
     timeout: Math.round(120 + warmUpSeconds + seconds) * 1000,
   });
+  if (isAtOnce) {
+    await load.nextLine();
+    await waitForOtherSides();
+    process.kill(load.pid, "SIGUSR2");
+  }
   return JSON.parse(await load.nextLine());
 }

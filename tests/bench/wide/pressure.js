@@ -1,12 +1,14 @@
 // How play holds up with a slow disk, too many moves, or busy bots.
+import { setTimeout as sleep } from "node:timers/promises";
 import { Api } from "../lib/api.js";
 import { startCluster } from "../lib/croupier.js";
 import { SHORT_REPORTS } from "../lib/load.js";
 import { startPostgres } from "../lib/postgres.js";
 import { peakRssKiB } from "../lib/probe.js";
-import { cleanUp, inParallel } from "../lib/processes.js";
+import { cleanUp, inParallel, waitFor } from "../lib/processes.js";
 import { startDelayingProxy } from "../lib/proxy.js";
-import { scaled } from "../lib/settings.js";
+import { scaled, settings } from "../lib/settings.js";
+import { sum } from "../lib/statistics.js";
 
 export async function slowCommit() {
   const measure = async (delayMs) => {
@@ -43,6 +45,8 @@ export async function overload() {
     "moves_per_s over / full": over.moves_per_s / full.moves_per_s,
     "moves_per_s over": over.moves_per_s,
     "moves_per_s full": full.moves_per_s,
+    "cpu_us_per_move over": over.cpu_us_per_move,
+    "cpu_us_per_move full": full.cpu_us_per_move,
     refusals: await lobby.metric("croupier_refusals_total"),
     pending_calls: await lobby.metric("croupier_pending_calls"),
     shards_held: await engine.metric("croupier_shards"),
@@ -51,6 +55,68 @@ export async function overload() {
     rss_mib_late: stack.rssKiB() / 1024,
     rss_mib_peak: stack.total(peakRssKiB) / 1024,
   };
+}
+
+const LOADS = 20;
+const PAIRS_OF_PHASES = 6;
+const TURN_MS = 100;
+
+/**
+ * Overload by itself, on one cluster and the same tables. Each load keeps a twentieth of them busy. Running one
+ * load at a time fills the cluster, and running all leaves a move waiting at every table, as lasting overload does.
+ */
+export async function overloadPhases() {
+  const stack = await startCluster({ crowd: true });
+  const { lobby, engine } = stack.servers;
+  const [loads, tables] = [[], scaled(2000, 4)];
+  let turn = 0;
+  const run = async (isOver) => {
+    turn = (turn + 1) % loads.length;
+    for (const [i, { pid }] of loads.entries())
+      process.kill(pid, isOver || i === turn ? "SIGCONT" : "SIGSTOP");
+    await sleep(TURN_MS);
+  };
+  while (loads.length < LOADS) {
+    for (const { pid } of loads) process.kill(pid, "SIGSTOP");
+    loads.push(stack.load({ tables, connections: scaled(10, 4), ...SHORT_REPORTS }));
+    await loads.at(-1).passFirstCards(tables / 4);
+    // A load that stood still for long would lose its connections.
+    for (const _ of loads) await run(false);
+  }
+
+  const moves = () => engine.metric("croupier_moves_total");
+  const refusals = () => lobby.metric("croupier_refusals_total");
+  const phase = async (isOver) => {
+    // A move at each table fills or drains the queues.
+    const settled = (await moves()) + LOADS * tables;
+    await waitFor(
+      "the queues to settle",
+      () => run(isOver).then(async () => (await moves()) >= settled),
+      120,
+    );
+    const before = { refusals: await refusals(), moves: await moves() };
+    const closeWindow = stack.openWindow(process.pid);
+    for (const end = performance.now() + (settings.window * 1000) / 4; performance.now() < end; )
+      await run(isOver);
+    const figures = closeWindow((await moves()) - before.moves);
+    const pending_calls = await lobby.metric("croupier_pending_calls");
+    return { ...figures, pending_calls, refusals: (await refusals()) - before.refusals };
+  };
+  const phases = { full: [], over: [] };
+  for (let pair = 0; pair < PAIRS_OF_PHASES; pair++) {
+    for (const name in phases) phases[name].push(await phase(name === "over"));
+  }
+  const mean = (name, key) => sum(phases[name].map((each) => each[key])) / PAIRS_OF_PHASES;
+  const ratios = phases.over.map((over, i) => over.moves_per_s / phases.full[i].moves_per_s);
+  const figures = {
+    "moves_per_s over / full": mean("over", "moves_per_s") / mean("full", "moves_per_s"),
+    "least of a pair": Math.min(...ratios),
+    "most of a pair": Math.max(...ratios),
+  };
+  for (const key of ["moves_per_s", "cpu_us_per_move", "server_core", "pending_calls", "refusals"]) {
+    for (const name in phases) figures[`${key} ${name}`] = mean(name, key);
+  }
+  return figures;
 }
 
 export async function strongBots() {

@@ -7,7 +7,7 @@ import { inParallel, waitFor } from "../lib/processes.js";
 import { oncePerRepeat } from "../lib/repeat.js";
 import { scaled, settings } from "../lib/settings.js";
 import { mapValues } from "../lib/statistics.js";
-import { waitForOtherSides } from "../lib/turn.js";
+import { isInTurns, waitForOtherSides } from "../lib/turn.js";
 import { storeWaitingTables } from "./waiting-tables.js";
 
 const connections = scaled(400, 4);
@@ -25,6 +25,11 @@ async function startEmpty(engineOptions) {
   return Object.assign(stack, { emptyKiB: mapValues(stack.servers, ({ pid }) => rssKiB(pid)) });
 }
 
+const partsOfCpu = (figures, label) =>
+  Object.fromEntries(
+    ["lobby", "engine", "database"].map((part) => [`of_which_${part} ${label}`, figures[`of_which_${part}`]]),
+  );
+
 /** Plays `moving` tables at the rate of `few`, and shares the memory that this takes among `all`. */
 async function measureMany(stack, few, moving, all) {
   const { lobby, engine } = stack.servers;
@@ -39,6 +44,8 @@ async function measureMany(stack, few, moving, all) {
     "cpu_us_per_move many / few": many.cpu_us_per_move / few.cpu_us_per_move,
     "cpu_us_per_move many": many.cpu_us_per_move,
     "cpu_us_per_move few": few.cpu_us_per_move,
+    ...partsOfCpu(many, "many"),
+    ...partsOfCpu(few, "few"),
     "moves_per_s many": many.moves_per_s,
     "moves_per_s few": few.moves_per_s,
     tables_in_memory: inMemory,
@@ -66,6 +73,7 @@ export async function manyTables() {
   const [few, tables] = [await measureFew(), scaled(100_000)];
   const stack = await startEmpty();
   const figures = await measureMany(stack, few, tables, tables);
+  if (isInTurns) return figures;
   return { ...figures, kill_until_playable_s: await secondsToRecover(stack, tables) };
 }
 
@@ -81,6 +89,7 @@ export async function million() {
   await waitFor("the shards", async () => (await stack.servers.engine.metric("croupier_shards")) === 64);
 
   const figures = await measureMany(stack, few, moving, all);
+  if (isInTurns) return figures;
   const player = new Api(stack.url, { ticket });
   const move = (table_id) =>
     player.PlayerTurn({ ...turn, table_id }).catch((error) => {

@@ -4,6 +4,7 @@ import { threadMicros } from "../lib/probe.js";
 import { inParallel } from "../lib/processes.js";
 import { scaled, settings } from "../lib/settings.js";
 import { timeOf } from "../lib/statistics.js";
+import { isInTurns } from "../lib/turn.js";
 
 const LONG_GAME = JSON.stringify({ target_score: 500 });
 
@@ -12,14 +13,12 @@ export async function spectators() {
   const { lobby, engine } = stack.servers;
   const count = scaled(1000);
   const audience = await inParallel(count, () => new Api(stack.url).guest());
-  const load = stack.load({ tables: 1, rate: 20, options: LONG_GAME, "report-every": "500ms" });
-  let [told, startedAt] = [0, 0];
+  // Two sides at the full rate would be too much for the load's core.
+  const rate = isInTurns ? 10 : 20;
+  const load = stack.load({ tables: 1, rate, options: LONG_GAME, "report-every": "500ms" });
+  let told = 0;
   const measure = async () => {
-    // Reports that were printed while this process was busy are skipped.
-    do {
-      startedAt = performance.now();
-      await load.nextReport();
-    } while (performance.now() - startedAt < 20);
+    await load.catchUp();
     const before = { engine: threadMicros(engine.pid), lobby: threadMicros(lobby.pid), told };
     const { moves } = await load.reportsUntil(
       ({ seconds, moves }) => moves && seconds > 0.95 * settings.window,
