@@ -16,6 +16,7 @@ use crate::{
     webhooks::{self, Receiver},
 };
 
+/// A new engine waits twice this long before it takes shards, so that every lobby has found it.
 const POLL_EVERY: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
@@ -108,9 +109,7 @@ impl Background {
             if pending.as_ref().is_ok_and(|pending| pending.results) {
                 self.settlement.ask_for_pass();
             }
-            if let Ok(pending) = &pending {
-                self.engines.set_has_receivers(pending.has_receivers);
-            }
+            self.engines.take_in_poll(pending.as_ref().ok());
             let before = self.pending.send_replace(pending.as_ref().ok().copied());
             if let (Err(error), Some(_)) = (pending, before) {
                 tracing::warn!(%error, "the database has stopped answering");

@@ -1,5 +1,7 @@
 //! Work that waits in the database for any lobby: orders, and what has outlived its time.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use croupier_proto::{TableId, time::Millis};
 use sqlx::AssertSqlSafe;
 
@@ -24,6 +26,8 @@ pub struct Pending {
     pub erasure: Option<Millis>,
     /// Some lobby has a receiver of webhooks.
     pub has_receivers: bool,
+    /// Changes when an engine comes, begins to leave or goes, and when a game is published.
+    pub directory_digest: u64,
 }
 
 impl Store {
@@ -40,12 +44,16 @@ impl Store {
                 Option<Millis>,
                 Option<Millis>,
                 Option<i64>,
+                Option<String>,
+                Option<String>,
             ),
         >(AssertSqlSafe(format!(
             "SELECT value, {}, (SELECT min(table_id) FROM results WHERE NOT (table_id {})), \
                  (SELECT min(table_id) FROM aborts), (SELECT min(created_at) FROM matches), \
                  (SELECT min(table_id) FROM table_reviews), (SELECT min(due_at) FROM departures), \
-                 (SELECT min(due_at) FROM erasures), (SELECT min(receiver_id) FROM receivers) \
+                 (SELECT min(due_at) FROM erasures), (SELECT min(receiver_id) FROM receivers), \
+                 (SELECT string_agg(engine_id || ':' || leaving, ',' ORDER BY engine_id) FROM engines), \
+                 (SELECT string_agg(module, ',') FROM published_games) \
                  FROM counters WHERE name = 'players'",
             self.backend.server_started(),
             self.backend.in_list(),
@@ -61,6 +69,8 @@ impl Store {
             departure,
             erasure,
             receiver,
+            engines,
+            modules,
         ) = bounded(query.fetch_one(&self.reader())).await?;
         Ok(Pending {
             revision,
@@ -72,6 +82,8 @@ impl Store {
             departure,
             erasure,
             has_receivers: receiver.is_some(),
+            directory_digest: BuildHasherDefault::<DefaultHasher>::new()
+                .hash_one((engines, modules)),
         })
     }
 

@@ -8,6 +8,7 @@ use std::{
 
 use croupier_proto::{EngineId, Refusal, stored::Catalog};
 use croupier_store::Engine;
+use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
@@ -16,23 +17,30 @@ use super::{
     offers::{Offer, Offers},
 };
 
-/// A new engine waits twice this long before it takes shards, so that every lobby has found it.
-const POLL_EVERY: Duration = Duration::from_millis(250);
+const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// The lobby's poll tells of a change at once, but not of one that is undone before the next poll.
+const READ_AGAIN_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Directory {
     pub offers: Offers,
     pub database_is_up: bool,
+    /// As the lobby's last poll gave it. `None` if that has failed.
+    pub digest: Option<u64>,
     /// The catalog of each engine that is not leaving.
     catalogs: BTreeMap<EngineId, Arc<Catalog>>,
 }
 
 impl Engines {
-    /// Polls the database for engines and games. Given a dialer, it also keeps a link to each engine.
+    /// Reads the engines and games whenever they change. Given a dialer, it also keeps a link to each engine.
     pub(super) async fn follow_directory(self, dialer: Option<Dialer>) {
         let mut links: HashMap<String, AbortOnDropHandle<()>> = HashMap::new();
         loop {
-            if let (Some(engines), Some(dialer)) = (self.read_directory().await, &dialer) {
+            let Some(engines) = self.read_directory().await else {
+                sleep(RETRY_AFTER).await;
+                continue;
+            };
+            if let Some(dialer) = &dialer {
                 links.retain(|address, _| engines.iter().any(|engine| engine.address == *address));
                 for engine in engines
                     .into_iter()
@@ -45,7 +53,7 @@ impl Engines {
                     });
                 }
             }
-            tokio::time::sleep(POLL_EVERY).await;
+            let _ = timeout(READ_AGAIN_AFTER, self.0.directory_changed.notified()).await;
         }
     }
 

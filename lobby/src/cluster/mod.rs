@@ -25,7 +25,7 @@ use croupier_proto::{
     time,
     v1::Game,
 };
-use croupier_store::Store;
+use croupier_store::{Store, background::Pending};
 use futures_util::{FutureExt, Stream, TryFutureExt};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -56,6 +56,7 @@ struct Shared {
     reading_published: tokio::sync::Mutex<()>,
     reading_page: tokio::sync::Mutex<()>,
     unsettled: Notify,
+    directory_changed: Notify,
     /// Wakes the task that repeats seat notices, since some may be lost when a route changes.
     rerouted: Notify,
     /// Tells the engines, with each batch, that webhooks have no receiver. It is false until the
@@ -94,6 +95,7 @@ impl Engines {
             reading_published: Default::default(),
             reading_page: Default::default(),
             unsettled: Notify::new(),
+            directory_changed: Notify::new(),
             rerouted: Notify::new(),
             no_webhooks: false.into(),
         }));
@@ -133,8 +135,15 @@ impl Engines {
         self.submit(call)?.await
     }
 
-    pub(crate) fn set_has_receivers(&self, has_receivers: bool) {
-        self.0.no_webhooks.store(!has_receivers, Relaxed);
+    /// `pending` is `None` if the lobby's poll of the database has failed.
+    pub(crate) fn take_in_poll(&self, pending: Option<&Pending>) {
+        if let Some(pending) = pending {
+            self.0.no_webhooks.store(!pending.has_receivers, Relaxed);
+        }
+        let digest = pending.map(|pending| pending.directory_digest);
+        if std::mem::replace(&mut self.0.directory.lock().digest, digest) != digest {
+            self.0.directory_changed.notify_one();
+        }
     }
 
     /// The games that every live engine has, and those that are published.
