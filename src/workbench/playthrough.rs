@@ -199,6 +199,7 @@ impl Playthrough {
                 let made = PlayerMove {
                     keys: step.keys.clone(),
                     decision_id: declined.unwrap_or(0),
+                    omit_event: false,
                 };
                 self.call(slot, Request::PlayerMove(made))?;
             }

@@ -295,7 +295,11 @@ impl World {
             let keys = vec!["bid".into(), amount];
             self.ask(
                 who,
-                Request::PlayerMove(link::PlayerMove { keys, decision_id }),
+                Request::PlayerMove(link::PlayerMove {
+                    keys,
+                    decision_id,
+                    omit_event: false,
+                }),
                 600,
             );
         }

@@ -65,8 +65,10 @@ impl Session {
         };
         Ok(Some(match request {
             Request::Turn(turn) => {
-                let key = Tables::turn_key(caller, &turn)?;
-                submit(turn.table_id, key, Tables::turn_request(turn)?)?
+                let (table_id, key) = (turn.table_id, Tables::turn_key(caller, &turn)?);
+                let mut made = Tables::player_move(turn)?;
+                made.omit_event = true;
+                submit(table_id, key, call::Request::PlayerMove(made))?
             }
             Request::WakeUp(wake_up) => {
                 tables.limits.seat_change(caller)?;

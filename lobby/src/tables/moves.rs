@@ -37,17 +37,18 @@ impl Tables {
             .transpose()
     }
 
-    /// The request for the engine, if the move is well formed.
-    pub fn turn_request(request: PlayerTurnRequest) -> Result<Request, Refusal> {
+    /// The move as the engine takes it, if it is well formed.
+    pub fn player_move(request: PlayerTurnRequest) -> Result<PlayerMove, Refusal> {
         super::check_table_id(TableId(request.table_id))?;
         check_keys(&request.r#move)?;
         if request.r#move.is_empty() && request.decision_id == 0 {
             return Err(Refusal::invalid("move", "is required"));
         }
-        Ok(Request::PlayerMove(PlayerMove {
+        Ok(PlayerMove {
             keys: request.r#move,
             decision_id: request.decision_id,
-        }))
+            omit_event: false,
+        })
     }
 
     pub async fn turn(
@@ -61,7 +62,7 @@ impl Tables {
                 table_id,
                 Some(caller.player_id()),
                 Self::turn_key(caller, &request)?,
-                Self::turn_request(request)?,
+                Request::PlayerMove(Self::player_move(request)?),
             )
             .await?
         {

@@ -6,7 +6,7 @@ use croupier_proto::{
     EncodedStep, PlayerId, Refusal, TableId,
     link::{self, Interest, SlotDecision, Update, call::Request, reply::Answer},
     stored::Step,
-    v1::{BotLevel, Move},
+    v1::{BotLevel, Event, Move},
 };
 use croupier_rules::{Catalog, FINISHED};
 use croupier_table::{Chain, Effects, Input, Opening, Secrets, Table};
@@ -112,6 +112,7 @@ impl Context<'_> {
             answer,
             ..Effects::default()
         };
+        let omits_event = matches!(&call.request, Some(Request::PlayerMove(it)) if it.omit_event);
         let outcome = match &call.request {
             Some(Request::Create(_)) => Ok(answered(self.look(table, false))),
             Some(Request::Look(look)) if look.all_slots && !self.job.is_degraded => {
@@ -132,6 +133,9 @@ impl Context<'_> {
             }
         };
         let mut effects = outcome.unwrap_or_else(|why| answered(Answer::Refusal(why.into())));
+        if let (Answer::Moved(event), true) = (&mut effects.answer, omits_event) {
+            *event = Event::default();
+        }
         let rematch = effects.rematch.take();
         let mut done = self.done(table, effects);
         if let Some(new) = rematch {
