@@ -31,7 +31,7 @@ pub struct StreamGuard {
 
 impl StreamGuard {
     pub fn new(tables: &Tables, caller: &Caller) -> Result<Self, Refusal> {
-        let (session, shutdown) = (caller.ended(), tables.shutdown.child_token());
+        let (session, shutdown) = (caller.ended(), tables.shutdown.clone());
         let ended = async move {
             tokio::select! {
                 biased;

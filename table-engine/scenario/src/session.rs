@@ -174,6 +174,8 @@ impl<'a, A: Act, W: World<A>> Session<'a, A, W> {
             self.world.overrun(owner, Overrun::Crowd);
             return false;
         }
+        // Every table in memory has these lists, and most have room to spare if they double.
+        self.scenarios.1.reserve_exact(1);
         self.scenarios.1.push(newcomer);
         self.run(id, None);
         true

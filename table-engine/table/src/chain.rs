@@ -120,7 +120,10 @@ impl Chain {
             put_bytes(&plain, &mut step.state);
             self.tail = Some(Tail::default());
         }
-        self.plain = plain;
+        // A copy, since `plain` was given room to grow while it was written.
+        self.plain.clear();
+        self.plain.reserve_exact(plain.len());
+        self.plain.extend_from_slice(&plain);
     }
 }
 

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// A request is some 40 bytes. The library's default would take 128 KiB a connection.
-const READ_BYTES: usize = 256;
+const READ_BYTES: usize = 128;
 
 /// A stream of requests, which must not be read between [`Self::queue`] and the end of
 /// [`Self::flush`]: the answer to a ping would land in the middle of a frame.
