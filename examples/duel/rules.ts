@@ -75,6 +75,7 @@ const playing: Stage<State, View, Events> = {
         creature.isReady = false;
         state.sides[1 - slot].life -= damage;
         cx.emit(slot, "struck", { card: creature.card, damage });
+        cx.allowUndo();
         if (isOver(state)) return "finished";
       },
       rate: () => 10,

@@ -168,6 +168,9 @@ impl Stage<Market> for Acting {
 
     fn apply(game: &mut Market, slot: Slot, action: Action, cx: &mut Context<Market>) -> Next {
         cx.announce_move();
+        if action != Action::Open {
+            cx.allow_undo();
+        }
         game.actions += 1;
         let stock = &mut game.stocks[slot];
         match action {
@@ -245,6 +248,7 @@ impl SideMoves<Market> for Trading {
 
     fn apply(game: &mut Market, _: Slot, trade: Trade, cx: &mut Context<Market>) -> Next {
         cx.announce_move();
+        cx.allow_undo();
         game.offer = None;
         match trade {
             Trade::Offer(offer) => game.offer = Some(offer),

@@ -81,7 +81,7 @@ export interface Game<State, View, Events, Specs, Setup> {
   team?(slot: Slot, slots: number): number | null;
   /** A team that is shown only at the end. */
   secretTeam?(state: State, slot: Slot): number | null;
-  /** Lets players take moves back. It needs `sample`, unless the view is the whole state. */
+  /** Lets players take moves back. A game with secrets also needs `sample` and `cx.allowUndo()`. */
   undo?: boolean;
   /** What becomes of a player who runs out of time, unless the table says otherwise. */
   onTimeout?: "stand_in" | "forfeit" | "default_move";

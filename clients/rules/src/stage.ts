@@ -31,7 +31,9 @@ export interface Context<Events = AnyEvents> {
   revealTo(viewer: Slot, data: Events[keyof Events]): void;
   /** Says that a new turn begins, although the same slot moves next. Clocks and undo go by turns. */
   endTurn(): void;
-  /** Keeps this move from being taken back. The server sees by itself when chance or a secret does so. */
+  /** Says that this move looks at nothing hidden, so that it can be taken back in a game with secrets. */
+  allowUndo(): void;
+  /** Keeps this move from being taken back. A move that uses chance needs no call. */
   forbidUndo(): void;
 }
 

@@ -2,6 +2,7 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 
+use crate::undo::Verdict;
 use crate::{Game, Rng, Slot};
 
 const NO_DATA: &str = "{}";
@@ -90,7 +91,7 @@ pub struct Context<'a, G> {
     events: Option<&'a mut Vec<Event>>,
     pub(crate) announced: bool,
     pub(crate) ends_turn: bool,
-    pub(crate) forbids_undo: bool,
+    pub(crate) undo: Verdict,
     game: PhantomData<G>,
 }
 
@@ -101,7 +102,7 @@ impl<'a, G> Context<'a, G> {
             events,
             announced: false,
             ends_turn: false,
-            forbids_undo: false,
+            undo: Verdict::None,
             game: PhantomData,
         }
     }
@@ -118,10 +119,16 @@ impl<'a, G> Context<'a, G> {
         self.ends_turn = true;
     }
 
-    /// Keeps this step, and all before it, from being taken back. One that uses chance needs no
-    /// call, nor does one that shows a secret which [`Game::sample`] often varies.
+    /// Says that this step looks at nothing hidden, so that it can be taken back. In a game that
+    /// hides anything from a slot, a step without this call is final.
+    pub fn allow_undo(&mut self) {
+        self.undo = self.undo.max(Verdict::Allowed);
+    }
+
+    /// Keeps this step, and all before it, from being taken back. It outranks [`Self::allow_undo`].
+    /// A step that uses chance needs no call.
     pub fn forbid_undo(&mut self) {
-        self.forbids_undo = true;
+        self.undo = Verdict::Forbidden;
     }
 
     /// Whether events are recorded. They are not in a bot's search.

@@ -40,7 +40,8 @@ pub trait Game: Clone + Send + Serialize + DeserializeOwned + 'static {
     /// How the strong bot spends its time on this game.
     const SEARCH: Search = Search::DEFAULT;
     /// Lets players take back moves that used no chance and showed nothing hidden. Unless the view
-    /// is the whole state, telling which did needs [`Game::sample`].
+    /// is the whole state, this needs [`Game::sample`], and each such move must call
+    /// [`Context::allow_undo`](crate::Context::allow_undo).
     const UNDO: bool = false;
     /// What a timeout does at a table that does not choose.
     const ON_TIMEOUT: OnTimeout = OnTimeout::StandIn;

@@ -11,8 +11,16 @@ use crate::{Automaton, Awaits, Context, Event, Match, MoveError, Rng, Slot, save
 
 /// At least this many steps can be taken back. When there are twice as many, the older half goes.
 const STEPS_KEPT: usize = 16;
-/// How many states that fit a view are tried, to learn whether a step showed that viewer a secret.
+/// How many states that fit a view are tried, in case the game has allowed an undo by mistake.
 const SAMPLES: usize = 24;
+
+/// What the game has said about undoing a step. Of two verdicts, the greater counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    None,
+    Allowed,
+    Forbidden,
+}
 
 /// A slot's move or side move; or with `None`, the end of a pause or of a chance to react.
 pub(crate) type Step = Option<(Slot, Vec<String>)>;
@@ -63,21 +71,21 @@ pub struct Undone {
 }
 
 impl<L: Logic> Automaton<L> {
-    /// Takes a step. Gives the move's keys as the game spells them, and whether the game forbids
+    /// Takes a step. Gives the move's keys as the game spells them, and what the game has said about
     /// undoing it.
     pub(crate) fn step(
         &mut self,
         step: Option<(Slot, &[String])>,
         rng: &mut Rng,
         events: &mut Vec<Event>,
-    ) -> Result<(Vec<String>, bool), MoveError> {
+    ) -> Result<(Vec<String>, Verdict), MoveError> {
         let first = events.len();
         let mut cx = Context::new(rng, Some(events));
         let Some((slot, keys)) = step else {
             if let Some(Awaits::Pause | Awaits::Reaction(_)) = self.awaited() {
                 self.resume(&mut cx);
             }
-            return Ok((Vec::new(), cx.forbids_undo));
+            return Ok((Vec::new(), cx.undo));
         };
         let moves = self.open(slot, keys)?;
         let (mut path, keys) = moves.validate(keys)?;
@@ -86,13 +94,13 @@ impl<L: Logic> Automaton<L> {
             true => self.make_side(&moves, &mut path, &mut cx),
             false => is_sealed = self.make(&moves, &mut path, &mut cx),
         }
-        let (moved, forbids_undo) = (Common::Moved { r#move: &keys }, cx.forbids_undo);
+        let (moved, verdict) = (Common::Moved { r#move: &keys }, cx.undo);
         if cx.announced && !is_sealed {
             events.insert(first, Event::public(Some(slot), &moved));
         } else if events.get(first).and_then(|event| event.slot) != Some(slot) {
             events.insert(first, Event::secret(slot, &moved));
         }
-        Ok((keys, forbids_undo))
+        Ok((keys, verdict))
     }
 
     /// Takes a step, and in a game with undo notes whether it can be taken back.
@@ -106,7 +114,7 @@ impl<L: Logic> Automaton<L> {
             return Ok(self.step(step, rng, events)?.0);
         }
         let (before, drawn) = (self.without_history(), rng.get_word_pos());
-        let (keys, is_forbidden) = self.step(step, rng, events)?;
+        let (keys, verdict) = self.step(step, rng, events)?;
         let entry = match (step, before.awaited()) {
             // Sealed moves are secrets, and so is it that nobody wanted to react.
             (_, Some(Awaits::Together(_))) | (None, Some(Awaits::Reaction(_))) => None,
@@ -117,8 +125,10 @@ impl<L: Logic> Automaton<L> {
             }),
             (Some((slot, _)), _) => Some(Entry::Move(slot, keys.clone())),
         };
-        let is_final = is_forbidden || self.stage.is_none() || rng.get_word_pos() != drawn;
-        match entry.filter(|entry| !is_final && !before.shows_a_secret(&entry.step(), self)) {
+        let is_final =
+            verdict == Verdict::Forbidden || self.stage.is_none() || rng.get_word_pos() != drawn;
+        let is_safe = |entry: &Entry| !before.may_show_a_secret(&entry.step(), verdict, self);
+        match entry.filter(|entry| !is_final && is_safe(entry)) {
             Some(entry) => self.note(&before, entry),
             None => self.history = None,
         }
@@ -174,9 +184,12 @@ impl<L: Logic> Automaton<L> {
         taken.ok().map(drop)
     }
 
-    /// Whether the step to `after` told a slot anything that it could not have worked out. It did
-    /// if, in some state that fits the slot's view, the step is illegal or leads to another view.
-    fn shows_a_secret(&self, step: &Step, after: &Self) -> bool {
+    /// Whether the step to `after` may have told a slot something that it could not have worked out.
+    ///
+    /// It did if, in some state that fits the slot's view, the step is illegal or leads to another
+    /// view. Samples can find such a state but cannot rule one out. So where anything is hidden from
+    /// the slot, the game must also have allowed the undo.
+    fn may_show_a_secret(&self, step: &Step, verdict: Verdict, after: &Self) -> bool {
         let rng = &mut Rng::seed_from_u64(self.progress.wait.into());
         let mover = step.as_ref().map(|(slot, _)| *slot);
         (0..self.slots).any(|slot| {
@@ -190,11 +203,16 @@ impl<L: Logic> Automaton<L> {
                 let Some(game) = self.logic.sample(&known, slot, rng) else {
                     return to_json(&known) != to_json(&self.game);
                 };
+                // A sample that needs no chance has nothing hidden to guess.
+                let hides_something = rng.get_word_pos() != drawn;
+                if hides_something && verdict != Verdict::Allowed {
+                    return true;
+                }
                 let mut world = Self::new(self.logic.clone(), game, self.slots, self.stage);
                 if world.repeat(step).is_none() || world.view(Some(slot)) != seen {
                     return true;
                 }
-                if rng.get_word_pos() == drawn {
+                if !hides_something {
                     break;
                 }
             }

@@ -41,11 +41,12 @@ pub enum News {
     EmitSecret,
     RevealTo,
     EndTurn,
+    AllowUndo,
     ForbidUndo,
 }
 
 /// By the names that `glue/globals.js` knows.
-pub const SERVICES: [(&str, Service); 17] = [
+pub const SERVICES: [(&str, Service); 18] = [
     ("pick", Service::Ask(Question::Pick)),
     ("several", Service::Ask(Question::Several)),
     ("number", Service::Ask(Question::Number)),
@@ -60,6 +61,7 @@ pub const SERVICES: [(&str, Service); 17] = [
     ("emitSecret", Service::Tell(News::EmitSecret)),
     ("revealTo", Service::Tell(News::RevealTo)),
     ("endTurn", Service::Tell(News::EndTurn)),
+    ("allowUndo", Service::Tell(News::AllowUndo)),
     ("forbidUndo", Service::Tell(News::ForbidUndo)),
     ("print", Service::Print),
     ("clone", Service::Clone),
@@ -160,6 +162,7 @@ impl Host for Stepping<'_, '_> {
         match news {
             News::AnnounceMove => self.cx.announce_move(),
             News::EndTurn => self.cx.end_turn(),
+            News::AllowUndo => self.cx.allow_undo(),
             News::ForbidUndo => self.cx.forbid_undo(),
             _ if !self.cx.is_heard() => {}
             News::Emit | News::EmitSecret => {

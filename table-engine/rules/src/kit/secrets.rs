@@ -73,7 +73,7 @@ pub(super) fn check_step<L: Logic>(
     Ok(())
 }
 
-/// The server tries a few samples before it lets a move be undone, which may miss a rare secret.
+/// Looks for a move that calls `allow_undo` although it shows a secret, if only seldom.
 fn check_undo<L: Logic>(
     kit: &KitOf<L>,
     before: &Automaton<L>,
@@ -93,7 +93,7 @@ fn check_undo<L: Logic>(
             let is_same = other.is_some_and(|other| other.game.view(Some(*slot)) == seen);
             ensure(is_same, Check::Undo, || {
                 format!(
-                    "the move shows slot {slot} a secret, yet can be undone: call `cx.forbid_undo()`"
+                    "the move shows slot {slot} a secret, yet can be undone: do not allow its undo"
                 )
             })?;
         }

@@ -141,8 +141,8 @@ impl<const FLAW: u8> Stage<Mines<FLAW>> for Walking {
             return Next::Stay;
         }
         game.struck = verb == "dig" && game.mine == Some(game.step);
-        if verb == "dig" && FLAW != RARE_SECRET {
-            cx.forbid_undo();
+        if verb != "dig" || FLAW == RARE_SECRET {
+            cx.allow_undo();
         }
         (game.step, game.spades) = (game.step + 1, 2);
         if game.step == CELLS {
@@ -215,6 +215,20 @@ fn a_secret_that_an_undo_would_leak_is_caught() {
     let failure = kit::<RARE_SECRET>().playouts(16).run().unwrap_err();
     assert_eq!(failure.check, Check::Undo);
     assert_eq!(verdict::<NO_SAMPLE>(), Some(Check::Undo));
+}
+
+#[test]
+fn a_move_that_seldom_shows_a_secret_is_final_unless_the_game_allows_its_undo() {
+    let rng = &mut Rng::seed_from_u64(0);
+    let mut state = Mines::<NONE>::new(NoOptions {}, 2, rng);
+    state.charms = [Some(1); 2];
+    let mut game = Position::at(state, 2, "walking");
+    for _ in 1..CELLS {
+        let slot = game.awaits().and_then(Awaits::turn).unwrap();
+        game.play(slot, &["dig".into()], rng, &mut Vec::new())
+            .unwrap();
+        assert_eq!(game.undo_reach(slot), None);
+    }
 }
 
 #[test]

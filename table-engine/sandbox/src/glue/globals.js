@@ -29,7 +29,7 @@ export default function prepare(services) {
     shuffle: (items) => services.order(items.length).map((index) => items[index]),
   };
   const { pick, several, number, text, amounts, player } = services;
-  const { announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo } = services;
+  const { announceMove, emit, emitSecret, revealTo, endTurn, allowUndo, forbidUndo } = services;
   return {
     misuse,
     endLoading() {
@@ -37,6 +37,6 @@ export default function prepare(services) {
     },
     random,
     ask: { slot: 0, pick, several, number, text, amounts, player },
-    cx: { random, announceMove, emit, emitSecret, revealTo, endTurn, forbidUndo },
+    cx: { random, announceMove, emit, emitSecret, revealTo, endTurn, allowUndo, forbidUndo },
   };
 }
