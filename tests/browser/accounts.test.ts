@@ -32,7 +32,7 @@ test("a guest registers, signs out, is told of a wrong password, and finds their
   await region(page, "Your tables").waitFor();
   await link(page, "Your profile").click();
   await button(page, "Sign out").click();
-  await dialog(page).getByText("ends your games against bots").waitFor();
+  await dialog(page).getByText("frees your seats at waiting tables").waitFor();
   await button(dialog(page), "Sign out").press("Enter");
   await region(page, "Open tables").waitFor();
 

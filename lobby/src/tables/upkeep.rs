@@ -84,8 +84,8 @@ impl Tables {
         self.store.finish_departures(&players, now).await
     }
 
-    /// Withdraws the offers of rematches that were aborted. Stops the games that only the AI is
-    /// playing, if whoever made them is past a quota.
+    /// Withdraws the offers of rematches that were aborted. Asks the games that only the AI is
+    /// playing to stop, if whoever made them is past a quota.
     pub async fn review(&self, pending: Pending) -> Result<()> {
         if !pending.reviews {
             return Ok(());
@@ -97,11 +97,6 @@ impl Tables {
             let (table_id, request) = match info.status() {
                 TableStatus::Aborted => (info.rematch_of?, Request::WithdrawRematch(info.table_id)),
                 TableStatus::Playing if overspent.contains(&payer?) => {
-                    tracing::info!(
-                        table_id = info.table_id,
-                        player_id = payer?.0,
-                        "stopping a game past its quota"
-                    );
                     (info.table_id, Request::StopUnattended(Empty {}))
                 }
                 _ => return None,

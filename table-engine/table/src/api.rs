@@ -55,7 +55,7 @@ pub enum Input {
     WithdrawRematch {
         table_id: TableId,
     },
-    /// Ends the game as it stands, unless a player is playing it.
+    /// Aborts a game that only the AI is playing, unless it is rated or has a stake.
     StopUnattended,
     /// A move, a side move, or one of the table's own moves that undo others.
     Move {

@@ -32,8 +32,8 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Leaves nothing running in the player's name, except a game that others are playing. There,
-    /// the AI takes over only from one who cannot sign in again.
+    /// Takes the player off a waiting table. A game in play waits for them as usual, unless they are
+    /// gone `for_good`. Then the AI takes over, and a game that nobody can return to is aborted.
     pub fn dismiss(&mut self, player_id: PlayerId, for_good: bool) {
         if self.table.state.end.is_some() {
             return;
@@ -45,23 +45,25 @@ impl Change<'_> {
             }
             return self.give_up_hosting(player_id);
         }
-        if let Some(slot) = slot.filter(|&slot| for_good && !self.table.state.seats[slot].gone) {
+        if !for_good {
+            return;
+        }
+        if let Some(slot) = slot.filter(|&slot| !self.table.state.seats[slot].gone) {
             (self.table.state.seats[slot].gone, self.dirty) = (true, true);
             self.fall_asleep(slot, "left");
         }
-        let state = &self.table.state;
-        let all_gone = state
-            .seats
-            .iter()
-            .all(|seat| seat.gone || seat.person.is_none());
-        if all_gone || state.players().all(|seated| seated == player_id) {
+        let seats = &self.table.state.seats;
+        if seats.iter().all(|seat| seat.gone || seat.person.is_none()) {
             self.abort("everybody has left".to_owned());
         }
     }
 
+    /// A game for chips or ratings is played out. To rank it now would let the creator lock in a lead,
+    /// and to abort it would let them escape a loss.
     pub fn stop_unattended(&mut self) {
-        if self.table.is_unattended() {
-            self.finish();
+        let counts = self.table.settings.stake != 0 || self.table.is_rated();
+        if !counts && self.table.is_unattended() {
+            self.abort("its creator is over a quota".to_owned());
         }
     }
 

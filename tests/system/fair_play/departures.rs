@@ -1,4 +1,4 @@
-//! A ban or a sign-out leaves nothing running or listed in the player's name.
+//! A ban or a sign-out leaves nothing listed in the player's name, and no game that nobody can return to.
 
 use super::{by_post, dice};
 use crate::{
@@ -104,6 +104,7 @@ async fn signing_out_spares_other_devices_and_games_that_a_player_can_return_to(
         seat(&players[..1], hearts()).await,
         seat(&players, by_post(dice(2))).await,
     );
+    let solo = seat_with_bots(&players[..1], by_post(hearts())).await;
     let cleared_up = async || {
         let due = "SELECT count(*) FROM departures WHERE passes_left = 2";
         until("a lobby to clear up", async || {
@@ -123,6 +124,8 @@ async fn signing_out_spares_other_devices_and_games_that_a_player_can_return_to(
     );
     let info = players[1].info(in_play).await;
     assert!(info.status() == TableStatus::Playing && !info.slots[0].sleep);
+    let returned = server.anonymous().sign_in_as("Ann", PASSWORD).await;
+    returned.unwrap().make_a_move(solo).await;
 }
 
 async fn guests_who_cannot_return_are_deleted_unless_they_have_played(database: Database) {

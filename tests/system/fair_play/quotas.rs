@@ -62,7 +62,7 @@ async fn games_left_to_the_ai_count_against_their_creator_and_are_stopped(databa
     players[1].leave(left).await.unwrap();
 
     for (creator, table_id) in [(&players[0], bots_only), (&players[1], left)] {
-        creator.await_status(table_id, TableStatus::Finished).await;
+        creator.await_status(table_id, TableStatus::Aborted).await;
         let history = creator.history(table_id).await;
         let scores =
             json(&of_type(&history, "hand_scored").pop().unwrap().data_json)["scores"].take();

@@ -167,6 +167,22 @@ fn a_table_is_aborted_without_its_game_and_only_once() {
 }
 
 #[test]
+fn a_quota_stops_an_unattended_game_only_if_no_chips_or_ratings_depend_on_it() {
+    let status_once_stopped = |mut room: Room, people| {
+        (1..=people).for_each(|player_id| drop(room.leave(player_id).unwrap()));
+        room.apply(Input::StopUnattended).unwrap();
+        room.table.status()
+    };
+    for stake in [0, 10] {
+        let room = Room::full(staked(stake, hearts()));
+        assert_eq!(status_once_stopped(room, 4), TableStatus::Playing);
+    }
+    let against_bots = || Room::open(hearts()).seat(1);
+    assert_eq!(status_once_stopped(against_bots(), 0), TableStatus::Playing);
+    assert_eq!(status_once_stopped(against_bots(), 1), TableStatus::Aborted);
+}
+
+#[test]
 fn everybody_who_asks_for_a_rematch_gets_the_same_table() {
     let mut room = Room::open(paced(300, auction(3)));
     room.add_bot(CREATOR, BotLevel::Random).unwrap();

@@ -51,7 +51,7 @@ export function Welcome(): VNode {
 export function SignOut(): VNode {
   async function leave(): Promise<void> {
     const text =
-      "Unless you are signed in elsewhere, this frees your seats at waiting tables and ends your games against bots.";
+      "Unless you are signed in elsewhere, this frees your seats at waiting tables. Clocks keep running in your games.";
     const hasTables = me.peek()?.registered && myTables.peek().size > 0;
     const agreed = hasTables
       ? confirmed({ title: "Sign out?", text, agree: "Sign out" })
