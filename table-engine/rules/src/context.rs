@@ -19,6 +19,9 @@ pub struct Event {
     pub public_json: String,
     /// The data for each slot that is told something else.
     pub secrets: Vec<(Slot, String)>,
+    /// In the event that records a move: the player's own words in that move, in lower case.
+    #[doc(hidden)]
+    pub own_words: Vec<String>,
 }
 
 impl Event {
@@ -36,6 +39,7 @@ impl Event {
             slot,
             public_json,
             secrets: Vec::new(),
+            own_words: Vec::new(),
         }
     }
 

@@ -84,6 +84,7 @@ mod moves;
 mod names;
 mod native;
 mod options;
+mod own_words;
 mod path;
 mod position;
 mod reason;

@@ -43,6 +43,10 @@ impl Path {
         found.map(|(_, text)| text.as_str())
     }
 
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(|(_, text)| text.as_str())
+    }
+
     pub(crate) fn push_text(&mut self, text: String) {
         self.texts.push((self.depth(), text));
         self.push(0, 0);

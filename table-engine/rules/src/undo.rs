@@ -89,7 +89,7 @@ impl<L: Logic> Automaton<L> {
         };
         let moves = self.open(slot, keys)?;
         let (mut path, keys) = moves.validate(keys)?;
-        let mut is_sealed = false;
+        let (own_words, mut is_sealed) = (moves.own_words(&path), false);
         match moves.of.side {
             true => self.make_side(&moves, &mut path, &mut cx),
             false => is_sealed = self.make(&moves, &mut path, &mut cx),
@@ -100,6 +100,7 @@ impl<L: Logic> Automaton<L> {
         } else if events.get(first).and_then(|event| event.slot) != Some(slot) {
             events.insert(first, Event::secret(slot, &moved));
         }
+        events[first].own_words = own_words;
         Ok((keys, verdict))
     }
 

@@ -4,7 +4,7 @@
 //! Each call to erase rewrites one part of the table's history. The table waits meanwhile, as for a
 //! staked step, so the last part changes the store and the table in memory together.
 
-use std::{mem, ops::ControlFlow};
+use std::ops::ControlFlow;
 
 use croupier_proto::{
     PlayerId, Refusal, ShardSet,
@@ -116,10 +116,13 @@ impl Dealer {
         let Some(resident) = self.tables.find(order.table.table_id) else {
             return Ok(());
         };
-        let eraser = Eraser::new(&resident.record.settings, order.player_id);
+        // A table that has just been loaded has no status yet, but only an ended one is never due.
+        let is_over = resident.status.is_over() || resident.due.is_none();
+        let mut eraser = Eraser::new(&resident.record.settings, order.player_id, is_over);
         let mut state = resident.record.state.to_vec();
         eraser.state(&mut state)?;
-        (resident.record.settings, resident.record.state) = (eraser.settings.into(), state.into());
+        (resident.record.settings, resident.record.state) =
+            (eraser.settings().into(), state.into());
         resident.cached_in = None;
         Ok(())
     }
@@ -167,14 +170,14 @@ async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refus
         return Ok(None);
     };
     let rewriting = tokio::task::spawn_blocking(move || {
-        let mut eraser = Eraser::new(&part.settings, player_id);
+        let mut eraser = Eraser::new(&part.settings, player_id, part.info.status().is_over());
         part.edit_steps(|step| {
             eraser
                 .step(step)
                 .map_err(|cause| Error::Corrupt(cause.to_string()))
         })?;
         part.leads_to = eraser.info(&mut part.info);
-        part.settings = mem::take(&mut eraser.settings);
+        part.settings = eraser.settings();
         Ok(Some(part))
     });
     rewriting.await.map_err(unreadable)?

@@ -67,6 +67,8 @@ impl Change<'_> {
 
     fn end(&mut self, end: End) {
         self.close_decisions(Slots::default());
+        // Erasure cannot find a rematch that a player never joined, once it has been withdrawn.
+        self.table.settings.invited_setups.clear();
         let state = &mut self.table.state;
         state.stop_clock(Context::GLOBAL);
         (state.takeback, state.bot_side_move_at) = (None, None);

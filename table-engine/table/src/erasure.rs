@@ -4,6 +4,8 @@
 //! players' names, so it is dropped. The new settings may therefore be stored only once every step has been
 //! through [`Eraser::step`].
 
+use std::mem::take;
+
 use croupier_proto::{ERASED_NAME, PlayerId, TableId, stored, v1};
 use croupier_rules::Slot;
 use croupier_rules::scripts::Deed;
@@ -11,6 +13,7 @@ use croupier_scenario::{Flow, Wake, World};
 use serde_json::Value;
 
 use crate::drivers::context;
+use crate::own_words::erase_words;
 use crate::record::first_line;
 use crate::settings::Settings;
 use crate::state::State;
@@ -18,105 +21,133 @@ use crate::{Chain, LoadError, plain_state};
 
 pub struct Eraser {
     player_id: PlayerId,
+    /// Only then is the game's own state changed, since rules that are still running may depend on any text in it.
+    is_over: bool,
     old_settings: Vec<u8>,
-    /// The table's settings without the player.
-    pub settings: Vec<u8>,
     /// The states so far, as they were and as they are to be.
     old: Chain,
     new: Chain,
-    /// The table's name may be the player's words.
-    erases_name: bool,
+    /// The player's slot in the latest state, if they sit there.
+    slot: Option<Slot>,
+    /// Their free texts in that state.
+    words: Vec<String>,
 }
 
 impl Eraser {
-    pub fn new(settings: &[u8], player_id: PlayerId) -> Self {
-        let line = first_line(settings).0;
-        let is_theirs = |settings: &Settings| {
-            // A rematch has the name of the table before it.
-            let is_rematch = !settings.invited.is_empty();
-            !settings.name.is_empty() && (settings.creator == Some(player_id) || is_rematch)
-        };
-        let named = serde_json::from_slice(line).ok().filter(is_theirs);
-        let erases_name = named.is_some();
-        let unnamed = named.map(|settings| Settings {
-            name: String::new(),
-            ..settings
-        });
+    pub fn new(settings: &[u8], player_id: PlayerId, is_over: bool) -> Self {
         Self {
             player_id,
+            is_over,
             old_settings: settings.to_vec(),
-            settings: unnamed.map_or_else(|| line.to_vec(), |settings| to_json(&settings)),
             old: Chain::default(),
             new: Chain::default(),
-            erases_name,
+            slot: None,
+            words: Vec::new(),
         }
     }
 
     /// Makes a state plain, and erases the player from it. Here and below, the one error is a format of
     /// a later release. What is corrupt stays as it is.
-    pub fn state(&self, state: &mut Vec<u8>) -> Result<(), LoadError> {
+    pub fn state(&mut self, state: &mut Vec<u8>) -> Result<(), LoadError> {
         if let Ok(plain) = plain_state(&self.old_settings, state) {
-            *state = without(self.player_id, &plain)?.1;
+            *state = self.without_player(plain.into_owned())?;
         }
         Ok(())
     }
 
     /// Takes consecutive steps, from one with a whole state. A difference stays a difference.
     pub fn step(&mut self, step: &mut stored::Step) -> Result<(), LoadError> {
-        let mut slot = None;
+        self.slot = None;
         if self.old.advance(&self.old_settings, step).is_ok() {
             if step.difference.is_empty() {
                 self.new.end();
             }
-            (slot, step.state) = without(self.player_id, self.old.plain())?;
+            step.state = self.without_player(self.old.plain().to_vec())?;
             self.new.append(step);
         }
-        let slot = slot.map(|slot| slot as u32);
-        for event in &mut step.events {
-            let is_theirs =
-                event.speaker_id == self.player_id.0 || slot.is_some() && event.slot_index == slot;
-            if event.is_line() && is_theirs {
-                event.silence();
-            } else if event.joiner() == Some(self.player_id)
-                && let Ok(mut data) = serde_json::from_str::<Value>(&event.public_json)
-            {
-                (data["player_name"], data["registered"]) = (ERASED_NAME.into(), false.into());
-                event.public_json = data.to_string();
-            }
-        }
+        step.events.iter_mut().for_each(|event| self.event(event));
         Ok(())
     }
 
-    /// Gives the rematch, if that has a copy of a name which is erased here.
+    fn event(&self, event: &mut stored::Event) {
+        let slot = self.slot.map(|slot| slot as u32);
+        let is_theirs =
+            event.speaker_id == self.player_id.0 || slot.is_some() && event.slot_index == slot;
+        if event.is_line() && is_theirs {
+            event.silence();
+        } else if event.joiner() == Some(self.player_id)
+            && let Ok(mut data) = serde_json::from_str::<Value>(&event.public_json)
+        {
+            (data["player_name"], data["registered"]) = (ERASED_NAME.into(), false.into());
+            event.public_json = data.to_string();
+        } else if !self.words.is_empty() && !event.is_line() {
+            let secrets = event.secrets.iter_mut().map(|secret| &mut secret.json);
+            for json in secrets.chain([&mut event.public_json]) {
+                *json = erase_words(json, &self.words);
+            }
+        }
+    }
+
+    /// The table's settings without the player. This and [`Self::info`] come after the last state.
+    pub fn settings(&self) -> Vec<u8> {
+        let line = first_line(&self.old_settings).0;
+        (self.changed_settings()).map_or_else(|| line.to_vec(), |settings| to_json(&settings))
+    }
+
+    /// Gives the rematch, if that has a copy of a name or a setup which is erased here.
     pub fn info(&self, info: &mut v1::TableInfo) -> Option<TableId> {
         for slot in &mut info.slots {
             if slot.player_id == Some(self.player_id.0) {
                 (slot.player_name, slot.registered) = (ERASED_NAME.to_owned(), false);
             }
         }
-        self.erases_name.then(|| info.table_name.clear())?;
+        info.table_name = self.changed_settings()?.name;
         info.rematch_table_id.map(TableId)
     }
-}
 
-/// The player's slot, if they sit there, and a plain state without their name or their line on show.
-fn without(player_id: PlayerId, plain: &[u8]) -> Result<(Option<Slot>, Vec<u8>), LoadError> {
-    let line = first_line(plain).0;
-    let mut state = match State::read(line) {
-        Err(LoadError::Corrupt) => return Ok((None, plain.to_vec())),
-        state => state?,
-    };
-    let Ok(slot) = state.slot_of(player_id) else {
-        return Ok((None, plain.to_vec()));
-    };
-    if let Some(person) = &mut state.seats[slot].person {
-        (person.name, person.registered) = (ERASED_NAME.to_owned(), false);
+    /// `None` if the settings hold neither a setup of the player's nor a name that they may have typed.
+    fn changed_settings(&self) -> Option<Settings> {
+        let mut settings: Settings =
+            serde_json::from_slice(first_line(&self.old_settings).0).ok()?;
+        // A rematch has the name of the table before it.
+        let is_rematch = !settings.invited.is_empty();
+        let may_have_named = settings.creator == Some(self.player_id) || is_rematch;
+        let invitation = settings.invited.iter().position(|&id| id == self.player_id);
+        let texts = [
+            may_have_named.then_some(&mut settings.name),
+            self.slot.and_then(|slot| settings.setups.get_mut(slot)),
+            invitation.and_then(|index| settings.invited_setups.get_mut(index)),
+        ];
+        let erased: String = texts.into_iter().flatten().map(take).collect();
+        (!erased.is_empty()).then_some(settings)
     }
-    (state.scripts.at(i64::MIN, &mut Nowhere)).remove_all(context(slot));
-    Ok((
-        Some(slot),
-        [&to_json(&state)[..], &plain[line.len()..]].concat(),
-    ))
+
+    /// A plain state without the player's name, their line on show, or their free texts.
+    fn without_player(&mut self, plain: Vec<u8>) -> Result<Vec<u8>, LoadError> {
+        (self.slot, self.words) = (None, Vec::new());
+        let (line, game) = plain.split_at(first_line(&plain).0.len());
+        let mut state = match State::read(line) {
+            Err(LoadError::Corrupt) => return Ok(plain),
+            state => state?,
+        };
+        let Ok(slot) = state.slot_of(self.player_id) else {
+            return Ok(plain);
+        };
+        let seat = &mut state.seats[slot];
+        (self.slot, self.words) = (Some(slot), take(&mut seat.own_words));
+        if let Some(person) = &mut seat.person {
+            (person.name, person.registered) = (ERASED_NAME.to_owned(), false);
+        }
+        (state.scripts.at(i64::MIN, &mut Nowhere)).remove_all(context(slot));
+        let mut erased = to_json(&state);
+        match str::from_utf8(game) {
+            Ok(game) if self.is_over && !self.words.is_empty() => {
+                erased.extend(erase_words(game, &self.words).bytes());
+            }
+            _ => erased.extend(game),
+        }
+        Ok(erased)
+    }
 }
 
 fn to_json(record: &impl serde::Serialize) -> Vec<u8> {

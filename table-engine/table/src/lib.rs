@@ -26,6 +26,7 @@ mod host;
 mod idempotency;
 mod moves;
 mod oversight;
+mod own_words;
 mod prompts;
 mod rating;
 mod record;

@@ -156,6 +156,9 @@ impl Change<'_> {
                 self.close_wait();
             }
         }
+        if !events[0].own_words.is_empty() {
+            self.table.note_words(slot, &events[0].own_words);
+        }
         self.publish(events, Some((slot, &keys)));
         Ok(())
     }

@@ -87,6 +87,9 @@ pub(crate) struct Seat {
     /// The wait in which the player last asked for a takeback.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asked_takeback: Option<u32>,
+    /// The free texts of the player's moves that the game may still hold, for erasure to find.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub own_words: Vec<String>,
     /// The digest of the move that was last refused in the open decision.
     #[serde(skip)]
     pub refused: Option<u32>,

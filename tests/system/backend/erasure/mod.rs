@@ -1,9 +1,11 @@
 //! Nothing is left of an erased player, in the database or in any answer, and all is left of their rivals.
 
-use croupier_proto::TableId;
-use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Row};
+mod free_text;
+mod search;
 
+use serde_json::{Value, json};
+
+use self::search::{all_that_is_shown, places_with, states};
 use super::{lines, start};
 use crate::{harness::*, site::admin, stored::format_1};
 
@@ -15,74 +17,6 @@ on_postgres!(an_erasure_survives_the_death_of_its_lobby_and_its_engine);
 
 /// It is in everything that the player types.
 const MARK: &str = "Qzxj";
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
-
-/// The tables of the database that have the text in any cell, compressed or not, or in any step's state.
-async fn places_with(database: &Database, text: &str) -> Vec<String> {
-    let has = |bytes: &[u8]| {
-        String::from_utf8_lossy(bytes)
-            .to_lowercase()
-            .contains(&text.to_lowercase())
-    };
-    let (mut connection, mut places) = (database.connect().await, Vec::new());
-    let names = sqlx::query_scalar::<_, String>(match database.path() {
-        Some(_) => "SELECT name FROM sqlite_schema WHERE type = 'table'",
-        None => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = 'public'",
-    });
-    for name in names.fetch_all(&mut connection).await.unwrap() {
-        let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {name}")));
-        for row in rows.fetch_all(&mut connection).await.unwrap() {
-            for column in 0..row.len() {
-                let cell = row.try_get::<String, _>(column).map(String::into_bytes);
-                let cell = cell
-                    .or_else(|_| row.try_get::<Vec<u8>, _>(column))
-                    .unwrap_or_default();
-                let frames = (0..cell.len()).filter(|&at| cell[at..].starts_with(&ZSTD_MAGIC));
-                let mut unpacked = frames.map(|at| {
-                    let mut plain = Vec::new();
-                    let _ = std::io::copy(
-                        &mut zstd::Decoder::new(&cell[at..]).unwrap().single_frame(),
-                        &mut plain,
-                    );
-                    plain
-                });
-                places.extend(
-                    (has(&cell) || unpacked.any(|plain| has(&plain))).then(|| name.clone()),
-                );
-            }
-        }
-    }
-    places.extend(
-        states(database)
-            .await
-            .iter()
-            .any(|state| has(state))
-            .then(|| "states".into()),
-    );
-    places.dedup();
-    places
-}
-
-/// Every stored state, as plain JSON.
-async fn states(database: &Database) -> Vec<Vec<u8>> {
-    let (store, mut states) = (database.store().await, Vec::new());
-    let tables = sqlx::query_as::<_, (i64, Vec<u8>)>(
-        "SELECT table_id, settings FROM tables ORDER BY table_id",
-    );
-    for (table_id, settings) in tables
-        .fetch_all(&mut database.connect().await)
-        .await
-        .unwrap()
-    {
-        let mut chain = croupier_table::Chain::default();
-        for step in store.steps(TableId(table_id)).await.unwrap() {
-            chain.advance(&settings, &step).unwrap();
-            states.push(chain.plain().to_vec());
-        }
-    }
-    store.close().await;
-    states
-}
 
 async fn until_no_trace(database: &Database, player_id: i64) {
     let sql = format!(
@@ -94,81 +28,6 @@ async fn until_no_trace(database: &Database, player_id: i64) {
 async fn until_packed(database: &Database) {
     let sql = "SELECT count(*) FROM tables WHERE due_at = -1";
     until("packing", async || database.number(sql).await == 0).await;
-}
-
-/// The answers of every call that reads, as a rival and as staff.
-async fn all_that_is_shown(backend: &Backend, rival: &Player, player_id: i64) -> String {
-    let mut answers = Vec::new();
-    let mut ask = async |caller: &Backend, method: &str, request: Value| {
-        answers.push(format!(
-            "{method}: {:?}",
-            caller.call(method, request).await
-        ));
-    };
-    let rival = backend.bearing(&rival.ticket);
-    for entry in backend.all("ListTables", "tables", json!({})).await {
-        let table_id = id(&entry["table"]["tableId"]);
-        for method in ["GetTable", "GetEvents", "GetUpdate"] {
-            ask(
-                &rival,
-                &format!("TableService/{method}"),
-                json!({"table_id": table_id, "spectate": true}),
-            )
-            .await;
-        }
-        ask(
-            &rival,
-            "TableService/GetTable",
-            json!({"table_id": table_id, "spectate": true, "at_index": 1}),
-        )
-        .await;
-        ask(
-            backend,
-            "InspectTable",
-            json!({"table_id": table_id, "from_index": 0}),
-        )
-        .await;
-    }
-    for (status, mine) in (1..=4).flat_map(|status| [(status, true), (status, false)]) {
-        ask(
-            &rival,
-            "LobbyService/GetTables",
-            json!({"status": status, "mine": mine}),
-        )
-        .await;
-    }
-    ask(
-        &rival,
-        "LobbyService/GetPlayer",
-        json!({"player_id": player_id}),
-    )
-    .await;
-    ask(
-        &rival,
-        "LobbyService/GetLeaderboard",
-        json!({"game": "hearts"}),
-    )
-    .await;
-    for method in [
-        "LobbyService/ExportPlayer",
-        "LobbyService/ListBlockedPlayers",
-    ] {
-        ask(&rival, method, json!({})).await;
-    }
-    for method in ["InspectPlayer", "ExportPlayer"] {
-        ask(backend, method, json!({"player_id": player_id})).await;
-    }
-    for method in [
-        "ListPlayers",
-        "ListTables",
-        "ListReports",
-        "ListKeys",
-        "ListDeliveries",
-        "ListAuditEntries",
-    ] {
-        ask(backend, method, json!({"page_size": 200})).await;
-    }
-    answers.join("\n")
 }
 
 async fn nothing_of_an_erased_player_is_stored_or_shown(database: Database) {

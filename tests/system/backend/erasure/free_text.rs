@@ -1,0 +1,94 @@
+//! What an erased player typed into moves and setups.
+
+use serde_json::json;
+
+use super::{MARK, places_with, until_no_trace};
+use crate::harness::*;
+
+on_both!(
+    the_text_of_a_move_is_erased_and_the_replay_still_works,
+    a_setup_is_erased_from_its_table_and_from_the_rematch,
+);
+
+async fn play(player: &Player, table_id: i64, keys: &[&str]) {
+    let request = PlayerTurnRequest {
+        table_id,
+        r#move: keys.iter().map(ToString::to_string).collect(),
+        ..Default::default()
+    };
+    player.tables().player_turn(request).await.unwrap();
+}
+
+async fn erase(database: &Database, backend: &Backend, player: &Player) {
+    let request = json!({"player_id": player.id});
+    backend.ok("ErasePlayer", request).await;
+    until_no_trace(database, player.id).await;
+}
+
+async fn the_text_of_a_move_is_erased_and_the_replay_still_works(database: Database) {
+    let server = studio(serve(&database), 2).start().await;
+    let backend = Backend::of(&database, &server).await;
+    let players = backend.players(4).await;
+    let seats = Vec::from_iter(players.iter().map(|it| json!({"player_id": it.id})));
+    let open = async |clues: [&str; 3]| {
+        let request = json!({"game": "clues", "turn_time": "600s", "seats": seats});
+        let table_id = id(&backend.ok("OpenTable", request).await["table"]["tableId"]);
+        for (team, clue) in [0, 1, 0].into_iter().zip(clues) {
+            play(&players[team], table_id, &["clue", clue]).await;
+            play(&players[team + 2], table_id, &["pass"]).await;
+        }
+        table_id
+    };
+    // The last clue is also the id of a stage, which must survive in the stored states.
+    let ended = open([MARK, "mine stays", "guessing"]).await;
+    players[1].resign(ended).await.unwrap();
+    let in_play = open(["first", "mine stays", "second"]).await;
+    assert!(
+        places_with(&database, MARK)
+            .await
+            .contains(&"states".into())
+    );
+
+    erase(&database, &backend, &players[0]).await;
+    assert_eq!(places_with(&database, MARK).await, [""; 0]);
+    let rival = &players[1];
+    let mut shown = Vec::new();
+    for event in of_type(&rival.history(ended).await, "moved") {
+        let request = GetTableRequest {
+            table_id: ended,
+            at_index: Some(event.event_index),
+            ..Default::default()
+        };
+        let state = rival.get_table(request).await.unwrap().game_state.unwrap();
+        shown.push(json(&state.view_json)["clue"].take());
+    }
+    shown.dedup();
+    assert_eq!(shown, ["[deleted]", "mine stays", "guessing"]);
+
+    let history = rival.history(in_play).await;
+    let moves = of_type(&history, "moved").into_iter().step_by(2);
+    let clues = Vec::from_iter(moves.map(|event| json(&event.data_json)["move"][1].take()));
+    assert_eq!(clues, ["[deleted]", "mine stays", "[deleted]"]);
+    play(rival, in_play, &["clue", "onwards"]).await;
+}
+
+async fn a_setup_is_erased_from_its_table_and_from_the_rematch(database: Database) {
+    let server = studio(serve(&database), 2).start().await;
+    let backend = Backend::of(&database, &server).await;
+    let players = backend.players(2).await;
+    let seat = |player: &Player, note: &str| {
+        let setup = json!({"good": "ore", "note": note}).to_string();
+        json!({"player_id": player.id, "setup_json": setup})
+    };
+    let seats = [seat(&players[0], MARK), seat(&players[1], "mine stays")];
+    let request = json!({"game": "market", "seats": seats});
+    let table_id = id(&backend.ok("OpenTable", request).await["table"]["tableId"]);
+    players[0].resign(table_id).await.unwrap();
+    players[1].rematch(table_id).await.unwrap();
+    let tables = "tables".to_owned();
+    assert!(places_with(&database, MARK).await.contains(&tables));
+
+    erase(&database, &backend, &players[0]).await;
+    assert!(!places_with(&database, MARK).await.contains(&tables));
+    assert!(places_with(&database, "mine stays").await.contains(&tables));
+}
