@@ -84,7 +84,11 @@ pub async fn run(
     store: &Store,
 ) -> anyhow::Result<Vec<String>> {
     match command {
-        Command::Table { table_id } => show(store, table_id).await,
+        Command::Table { table_id } => {
+            let report = show(store, table_id).await?;
+            operations.audit_look(&ACTOR, table_id).await?;
+            Ok(report)
+        }
         Command::Tables {
             filter: Filter { game, status },
             external_id,

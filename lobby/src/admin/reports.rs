@@ -9,7 +9,7 @@ use crate::{page::Page, text};
 impl Operations {
     pub async fn list_reports(
         &self,
-        _: &Actor,
+        actor: &Actor,
         request: ListReportsRequest,
     ) -> Result<ListReportsResponse, Refusal> {
         let page = Page::new(request.page_size, &request.page_token)?;
@@ -21,6 +21,12 @@ impl Operations {
         };
         let mut reports = self.store.reports(which, page.limit()).await?;
         let next_page_token = page.finish(&mut reports, |report| [report.report_id]);
+        // A report holds chat, which may be from a private table or a team.
+        if !reports.is_empty() {
+            let ids = Vec::from_iter(reports.iter().map(|report| report.report_id.to_string()));
+            let entry = Entry::new("ListReports").detail(format!("reports {}", ids.join(", ")));
+            self.audit(actor, entry).await?;
+        }
         Ok(ListReportsResponse {
             reports,
             next_page_token,

@@ -240,6 +240,13 @@ impl Operations {
         Ok(response)
     }
 
+    /// For `croupier admin table`, which reads a table's chat from the database itself.
+    pub async fn audit_look(&self, actor: &Actor, table_id: TableId) -> Result<(), Refusal> {
+        let entry = Entry::new("InspectTable").table(table_id);
+        let entry = entry.detail("the latest events");
+        self.audit(actor, entry).await.map(drop)
+    }
+
     pub async fn abort_table(
         &self,
         actor: &Actor,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{lines, start};
+use super::{audited, lines, start};
 use crate::{harness::*, site::admin};
 
 on_every_transport!(a_blocked_players_lines_reach_everybody_else);
@@ -110,6 +110,20 @@ async fn a_report_keeps_the_reported_players_chat_until_staff_resolve_it(databas
         "muted"
     );
     assert_ne!(report(bob.id, "again").await.unwrap(), filed);
+
+    // Each read that showed chat is in the audit log. The empty queue showed none.
+    admin(&database, &["table", &table_id.to_string()])
+        .await
+        .unwrap();
+    assert_eq!(
+        audited(&backend, json!({})).await[1..],
+        [
+            "ListReports",
+            "ResolveReport",
+            "ListReports",
+            "InspectTable"
+        ]
+    );
 }
 
 #[tokio::test]
