@@ -61,6 +61,16 @@ const SERVERS_HELD_UP: &str = "SELECT count(*) FROM pg_locks \
     WHERE NOT granted AND relation IN ('engines'::regclass, 'tables'::regclass) \
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) \
     AND pid NOT IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND pid IS NOT NULL)";
+/// A suspended server waits for no lock, but keeps its sessions. They connected as this one did, and
+/// the last statement of each matches `$1`, which names our tables.
+const IDLE_SESSIONS: &str = "SELECT string_agg(CAST(pid AS TEXT), ', ') FROM pg_stat_activity \
+    WHERE datname = current_database() AND usename = session_user \
+    AND application_name = current_setting('application_name') AND query ~ $1 \
+    AND pid NOT IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND pid IS NOT NULL)";
+/// Fails while any other connection has the file open, since each keeps a shared lock in WAL mode.
+const HAVE_FILE_ALONE: &str =
+    "PRAGMA busy_timeout = 2000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
+const SQLITE_BUSY: &[&str] = &["5"];
 const HISTORY: &str =
     "CREATE TABLE migrations (version BIGINT PRIMARY KEY, oldest_binary BIGINT NOT NULL)";
 /// Fails on a file that is read-only, which would otherwise show only once the server runs.
@@ -114,7 +124,7 @@ impl Store {
         };
         tokio::time::sleep(WATCH_ENGINES_FOR).await;
         match beats().await {
-            Some(after) if after != before => Err(older_server_runs()),
+            Some(after) if after != before => Err(older_server_runs("")),
             _ => Ok(()),
         }
     }
@@ -177,18 +187,43 @@ fn needs_older_servers_stopped(applied: i64) -> bool {
 async fn refuse_beside_older_sessions(transaction: &mut AnyConnection) -> Result<()> {
     transaction.execute(HOLD_UP_SERVERS).await?;
     let held_up = sqlx::query_scalar::<_, i64>(SERVERS_HELD_UP);
-    match held_up.fetch_one(transaction).await? {
-        0 => Ok(()),
-        _ => Err(older_server_runs()),
+    if held_up.fetch_one(&mut *transaction).await? > 0 {
+        return Err(older_server_runs(""));
+    }
+    let our_tables = format!(r"(FROM|INTO|UPDATE) ({})\M", table_names().join("|"));
+    let idle = sqlx::query_scalar::<_, Option<String>>(IDLE_SESSIONS).bind(our_tables);
+    match idle.fetch_one(transaction).await? {
+        None => Ok(()),
+        Some(pids) => Err(older_server_runs(&format!(
+            ", even suspended ones. If none is left, end the sessions that they have left behind \
+             with pg_terminate_backend: {pids}"
+        ))),
     }
 }
 
-fn older_server_runs() -> Error {
-    Error::Setup(
+/// For SQLite, before this process has any other connection. The caller then closes this one.
+pub(crate) async fn refuse_beside_older_process(connection: &mut AnyConnection) -> Result<()> {
+    // Migrating reports a format that cannot be read, and sets up a file that is new.
+    if !(applied_version(connection).await).is_ok_and(needs_older_servers_stopped) {
+        return Ok(());
+    }
+    match connection
+        .execute(HAVE_FILE_ALONE)
+        .await
+        .map_err(Error::from)
+    {
+        Err(error) if error.has_code(SQLITE_BUSY) => Err(older_server_runs(
+            ", even suspended ones, and close any other program that has the file open",
+        )),
+        outcome => outcome.map(drop),
+    }
+}
+
+fn older_server_runs(advice: &str) -> Error {
+    Error::Setup(format!(
         "an older release of Croupier is running on this database, and cannot run beside \
-         this one: stop all of its servers first"
-            .into(),
-    )
+         this one: stop all of its servers first{advice}"
+    ))
 }
 
 fn table_names() -> Vec<&'static str> {

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use sqlx::{AnyConnection, ConnectOptions, Connection, Executor, any::AnyConnectOptions};
 
-use crate::{Backend, Error, Result, Store, address::escape, bounded, error::RESTORE, pool::Pool};
+use crate::{
+    Backend, Error, Result, Store, address::escape, bounded, error::RESTORE,
+    migrate::refuse_beside_older_process, pool::Pool,
+};
 
 const READERS: u32 = 4;
 const WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
@@ -28,6 +31,7 @@ pub(crate) async fn connect(path: &Path, is_server: bool) -> Result<Store> {
         if is_server {
             check_file(&mut probe).await?;
             probe.execute(WRITER_SETTINGS).await?;
+            refuse_beside_older_process(&mut probe).await?;
         }
         Ok::<_, Error>(probe.close().await?)
     });

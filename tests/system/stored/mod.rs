@@ -15,7 +15,7 @@ use std::{
 };
 
 use croupier_store::{FORMAT_VERSION, Store};
-use sqlx::Executor;
+use sqlx::{Connection, Executor};
 use tempfile::TempDir;
 
 use self::{fixture::Fixture, reopen::reopen};
@@ -25,6 +25,7 @@ on_both!(
     every_stored_format_opens_and_its_games_are_played_out,
     what_this_release_writes_makes_a_fixture,
     format_1_is_not_migrated_while_one_of_its_engines_runs,
+    format_1_is_not_migrated_until_a_suspended_server_has_gone,
 );
 on_postgres!(format_1_is_not_migrated_while_one_of_its_lobbies_runs);
 
@@ -70,6 +71,19 @@ async fn format_1_is_not_migrated_while_one_of_its_engines_runs(like: Database) 
 async fn format_1_is_not_migrated_while_one_of_its_lobbies_runs(like: Database) {
     let database = format_1(&like).await;
     assert_not_migrated_beside(&database, "SELECT address FROM engines").await;
+}
+
+async fn format_1_is_not_migrated_until_a_suspended_server_has_gone(like: Database) {
+    let database = format_1(&like).await;
+    let mut session = database.connect().await;
+    session
+        .execute("SELECT address FROM engines")
+        .await
+        .unwrap();
+    let refusal = Store::open(&database.url).await.err().unwrap().to_string();
+    assert!(refusal.contains("even suspended ones"), "{refusal}");
+    session.close().await.unwrap();
+    database.store().await.close().await;
 }
 
 /// `statement` is what a server of release 0.1 runs four times a second.
