@@ -9,6 +9,12 @@ use crate::harness::*;
 on_both!(each_is_accepted_or_gets_a_short_refusal_with_a_reason);
 
 const REQUESTS: &str = include_str!("boundaries.json");
+/// With the least and the greatest keys.
+const PAGE_TOKENS: [&str; 3] = [
+    "gAAAAAAAAAA",
+    "f_________9__________w",
+    "gAAAAAAAAACAAAAAAAAAAA",
+];
 
 /// The boundaries of a value's kind.
 fn boundaries(value: &Value) -> Value {
@@ -46,24 +52,7 @@ fn boundaries(value: &Value) -> Value {
             "+99999999999999-01-01T00:00:00Z"
         ]),
         Value::String(text) if is_constant(text) => json!([0, -1, 99, long]),
-        // Three of them are page tokens, with the least and the greatest keys.
-        Value::String(_) => json!([
-            "",
-            " ",
-            "\0",
-            "a\nb",
-            "\u{202e}",
-            "İß🂡",
-            "%",
-            "'); DROP TABLE players; --",
-            "-1",
-            "\u{10ffff}",
-            "gAAAAAAAAAA",
-            "f_________9__________w",
-            "gAAAAAAAAACAAAAAAAAAAA",
-            "x".repeat(300),
-            long
-        ]),
+        Value::String(_) => json!([awkward_texts(), PAGE_TOKENS.map(String::from).into()].concat()),
         _ => json!([]),
     }
 }

@@ -46,6 +46,7 @@ macro_rules! on_postgres {
     )*};
 }
 
+mod awkward;
 mod backend;
 mod certificates;
 mod child;
@@ -66,6 +67,7 @@ mod socket;
 mod transport;
 mod wait;
 
+pub use awkward::awkward_texts;
 pub use backend::{Backend, id};
 pub use certificates::Certificates;
 pub use cluster::{Cluster, SECRET, engine, lobby};

@@ -13,26 +13,9 @@ const INDEXES: [u64; 4] = [1000, i64::MAX as u64, i64::MAX as u64 + 1, u64::MAX]
 const SIZES: [u32; 4] = [1, 201, i32::MAX as u32 + 1, u32::MAX];
 const ENUMS: [i32; 3] = [-1, 99, i32::MAX];
 
+/// The last is too long for any request.
 fn texts() -> Vec<String> {
-    let short = [
-        "",
-        " ",
-        "\0",
-        "a\0b",
-        "a\nb",
-        "\u{202e}",
-        "İß🂡",
-        "%",
-        "'); DROP TABLE players; --",
-        "-1",
-    ];
-    let long = [300, 10_000, 70_000].map(|length| "x".repeat(length));
-    short
-        .map(String::from)
-        .into_iter()
-        .chain(long)
-        .chain(["é".repeat(151)])
-        .collect()
+    [awkward_texts(), vec!["x".repeat(70_000)]].concat()
 }
 
 fn durations() -> [Option<time::Duration>; 7] {
