@@ -1,5 +1,7 @@
 //! Finding tables: for their owner to load, and for lobbies to list.
 
+use std::ops::Range;
+
 use croupier_proto::{
     PlayerId, SHARDS, ShardSet, TableId,
     stored::Step,
@@ -27,6 +29,8 @@ pub struct StoredTable {
     pub number: i64,
     /// Its last, with a state that needs no other step.
     pub step: Step,
+    /// If it is parked: the stored outages of its shard, oldest first.
+    pub outages: Vec<Range<Millis>>,
 }
 
 /// What is known of a table without reading any of its steps.
@@ -77,11 +81,20 @@ impl Store {
             count: 0,
         });
         let ends = self.rows_of(&Vec::from_iter(ends), Wanted::States).await?;
+        let is_parked = |due_at: Option<i64>| due_at > Some(ACTIVE);
+        let outages = match tables.iter().any(|table| is_parked(table.2)) {
+            true => self.outages().await?,
+            false => Vec::new(),
+        };
         let tables = tables
             .into_iter()
             .zip(ends)
             .map(|((table_id, settings, due_at), rows)| {
+                let shard = TableId(table_id).shard();
+                let missed =
+                    (outages.iter()).filter(|it| is_parked(due_at) && it.shards.contains(shard));
                 let table = step_with_state(&rows, u64::MAX).map(|step| StoredTable {
+                    outages: missed.map(|outage| outage.time.clone()).collect(),
                     settings,
                     due: due_at.and_then(Due::from_column),
                     number: rows.last().map_or(0, |row| row.number),

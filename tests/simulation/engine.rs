@@ -310,6 +310,7 @@ impl AnyQuery {
             Query::Load(_) => Outcome::Loaded(None),
             Query::Summary(table) => Outcome::Summary(table, None),
             Query::Pack(_) => Outcome::Packed,
+            Query::NoteOutage(_) => Outcome::OutageNoted,
             Query::Erase(..) => unreachable!("no simulated lobby erases"),
             Query::Module(_) => unreachable!("no simulated game is published"),
         }))

@@ -64,7 +64,8 @@ impl Dealer {
     fn take_in(&mut self, table_id: TableId, stored: StoredTable) {
         let game = croupier_table::stored_game(&stored.settings);
         let record = Record::new(stored.settings.into(), stored.step);
-        let resident = Resident::new(&game, record, stored.number, stored.due, self.now);
+        let mut resident = Resident::new(&game, record, stored.number, stored.due, self.now);
+        resident.missed_outages = stored.outages.into();
         self.tables.set_state(table_id, State::Loaded(resident));
         // The table's first job gives its clocks back the time of the outage, and reports its real
         // deadline.

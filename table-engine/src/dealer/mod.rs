@@ -242,6 +242,7 @@ impl Dealer {
             Outcome::Summary(table, found) => self.on_summary(table, found),
             Outcome::Erased(order, erased) => self.on_erased(order, erased),
             Outcome::Packed => self.packer.on_packed(),
+            Outcome::OutageNoted => {}
             Outcome::Module(module, found) => self.pool.on_module(module, found, self.now),
             Outcome::Published(games) => {
                 games.into_iter().for_each(|it| self.pool.on_published(it))

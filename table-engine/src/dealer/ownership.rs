@@ -2,7 +2,7 @@
 
 use croupier_proto::{Epoch, Shard, ShardSet};
 
-use super::{Dealer, Effect};
+use super::{Dealer, Effect, queries::Query};
 use crate::lease::{Held, Hold};
 
 impl Dealer {
@@ -53,7 +53,8 @@ impl Dealer {
     /// Notes that players can play now. An outage is measured from the last such moment.
     pub(super) fn note_service(&mut self) {
         if self.is_in_service() {
-            self.shards.mark_served(self.now);
+            let outages = self.shards.mark_served(self.now).into_iter();
+            (self.effects).extend(outages.map(|outage| Effect::Query(Query::NoteOutage(outage))));
         }
     }
 

@@ -7,7 +7,8 @@ use std::{
 
 use croupier_proto::{Epoch, ShardSet, TableId, time::Millis};
 use croupier_store::{
-    Backend, Committer, Fence, Result, Staked, Store, StoredTable, TableSummary, Transfer, Writes,
+    Backend, Committer, Fence, PastOutage, Result, Staked, Store, StoredTable, TableSummary,
+    Transfer, Writes,
 };
 use tokio::sync::{Mutex, Semaphore};
 
@@ -33,6 +34,7 @@ pub enum Query {
     Load(Vec<TableId>),
     Summary(Tenure),
     Pack(ShardSet),
+    NoteOutage(PastOutage),
     Erase(EraseOrder, Box<Fence>),
     /// The rules of a published game's version.
     Module(String),
@@ -50,6 +52,7 @@ pub enum Outcome {
     Loaded(Option<LoadedTables>),
     Summary(Tenure, Option<Option<Box<TableSummary>>>),
     Packed,
+    OutageNoted,
     Erased(EraseOrder, Erased),
     Module(String, Option<Option<Bundle>>),
     /// Each published game with its current module. The dealer is told unasked.
@@ -111,6 +114,12 @@ impl Executor {
             Query::Pack(shards) => {
                 pack(store, shards).await;
                 Outcome::Packed
+            }
+            Query::NoteOutage(outage) => {
+                if let Err(error) = store.note_outage(outage).await {
+                    tracing::warn!(%error, "cannot store an outage for the tables that are parked");
+                }
+                Outcome::OutageNoted
             }
             Query::Module(module) => {
                 let bundle = |(rules, source_map): (Vec<u8>, Vec<u8>)| Bundle {

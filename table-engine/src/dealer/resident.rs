@@ -1,6 +1,6 @@
 //! What the engine keeps of a table in memory: its record, and what its last report said.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use croupier_proto::{
     PlayerId, TableId,
@@ -29,6 +29,8 @@ pub struct Resident {
     /// When the last outage ended that the table's clocks have been adjusted for. `None` before its
     /// first job.
     pub outage_seen: Option<Millis>,
+    /// The stored outages that it may have missed while it was parked. Its first job takes them.
+    pub missed_outages: Box<[Range<Millis>]>,
     pub used_at: Millis,
 
     pub status: TableStatus,
@@ -78,6 +80,7 @@ impl Resident {
             cached_in: None,
             staked: None,
             outage_seen: None,
+            missed_outages: Box::default(),
             used_at: now,
             status: TableStatus::Unspecified,
             wake_at: None,

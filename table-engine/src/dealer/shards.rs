@@ -5,10 +5,13 @@ use croupier_proto::{
     link::{LinkResponse, Ownership},
     time::Millis,
 };
-use croupier_store::Fence;
+use croupier_store::{Fence, PastOutage};
 
 use super::queries::Tenure;
 use crate::worker::protocol::Outage;
+
+/// A shorter outage, such as a handover, is not worth storing for the tables that are parked.
+const SHORTEST_STORED: Millis = 1_000;
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -142,14 +145,28 @@ impl Shards {
         self.served_at
     }
 
-    pub fn mark_served(&mut self, now: Millis) {
+    /// Gives the outages that have ended since the last call, and should be stored.
+    pub fn mark_served(&mut self, now: Millis) -> Vec<PastOutage> {
         self.served_at = Some(now);
-        let served = self
-            .states
-            .0
-            .iter_mut()
-            .filter(|state| state.serving.is_some());
-        served.for_each(|state| state.served_at = Some(now));
+        let mut outages: Vec<PastOutage> = Vec::new();
+        for shard in Shard::all() {
+            let state = &mut self.states[shard];
+            if state.serving.is_none() {
+                continue;
+            }
+            let Outage { began, ended } = state.outage;
+            if state.served_at.replace(now) == began
+                && let Some(began) = began.filter(|began| ended - began >= SHORTEST_STORED)
+            {
+                let (time, mut shards) = (began..ended, ShardSet::default());
+                if let Some(index) = outages.iter().position(|outage| outage.time == time) {
+                    shards = outages.swap_remove(index).shards;
+                }
+                shards.insert(shard);
+                outages.push(PastOutage { shards, time });
+            }
+        }
+        outages
     }
 
     pub fn end_outage(&mut self, now: Millis) {

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     bots::DecisionKey,
     pool::{Assignment, Kind, Origin},
-    worker::protocol::{Creation, Job, Record, Task},
+    worker::protocol::{Creation, Job, Outages, Record, Task},
 };
 
 /// Invite codes leave out the symbols that people mistake for others. Twelve symbols give 59 bits.
@@ -165,8 +165,9 @@ impl Dealer {
         // After an outage, the clocks are adjusted before any other work. A table that has just
         // been loaded gets this job too, and its report says what the table waits for.
         if resident.outage_seen.replace(outage.ended) != Some(outage.ended) {
+            let outages = Outages::new(&std::mem::take(&mut resident.missed_outages), outage);
             self.tables.put_back(table_id, work);
-            return self.run(table, Task::Outage(outage), Purpose::Upkeep);
+            return self.run(table, Task::Outages(outages), Purpose::Upkeep);
         }
         match work {
             Work::Call(link, call) => self.begin_call(table, link, call),

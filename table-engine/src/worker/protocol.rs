@@ -178,7 +178,7 @@ pub enum Task {
     #[prost(message, tag = "6")]
     Tick(()),
     #[prost(message, tag = "7")]
-    Outage(Outage),
+    Outages(Outages),
     /// Gives a snapshot as the update.
     #[prost(message, tag = "8")]
     Show(()),
@@ -188,7 +188,25 @@ pub enum Task {
     BotMove(BotMove),
 }
 
-/// The latest period in which a table's players could not play.
+/// Oldest first.
+#[derive(Clone, Message)]
+pub struct Outages {
+    #[prost(message, repeated, tag = "1")]
+    pub all: Vec<Outage>,
+}
+
+impl Outages {
+    pub fn new(earlier: &[std::ops::Range<Millis>], latest: Outage) -> Self {
+        let earlier = earlier.iter().map(|time| Outage {
+            began: Some(time.start),
+            ended: time.end,
+        });
+        let all = earlier.chain([latest]).collect();
+        Self { all }
+    }
+}
+
+/// A time in which a table's players could not play.
 #[derive(Clone, Copy, Message)]
 pub struct Outage {
     #[prost(int64, optional, tag = "1")]

@@ -12,7 +12,7 @@ use croupier_rules::{Catalog, FINISHED};
 use croupier_table::{Chain, Effects, Input, Opening, Secrets, Table};
 
 use super::protocol::{
-    Achievement, BotDecision, Done, Extras, Job, Outage, Phase, Row, Said, Task, Transfer,
+    Achievement, BotDecision, Done, Extras, Job, Phase, Row, Said, Task, Transfer,
 };
 
 pub struct Context<'a> {
@@ -45,8 +45,9 @@ impl Context<'_> {
                 return self.call(table, call).map_or_else(refused, Said::Done);
             }
             Task::Tick(()) => self.change(table, Input::Tick),
-            Task::Outage(Outage { began, ended }) => {
-                self.change(table, Input::Outage { began, ended })
+            Task::Outages(outages) => {
+                let times = outages.all.iter().map(|it| (it.began, it.ended));
+                self.change(table, Input::Outages(times.collect()))
             }
             Task::Show(()) => {
                 let mut done = self.done(table, Effects::default());

@@ -93,11 +93,9 @@ pub enum Input {
     },
     /// Fires what is due.
     Tick,
-    /// Players could not reach the table until `ended`: gives their clocks that time back.
-    Outage {
-        began: Option<Millis>,
-        ended: Millis,
-    },
+    /// The start, if it is known, and the end of each time in which players could not reach the table,
+    /// oldest first. Their clocks get back what they have not got back yet.
+    Outages(Vec<(Option<Millis>, Millis)>),
     /// Calls no game code. Does nothing once the table is over.
     Abort {
         reason: String,
@@ -121,7 +119,7 @@ impl Input {
             | Self::SayToTeam { player_id, .. }
             | Self::Rematch { player_id, .. } => Some(*player_id),
             Self::WithdrawRematch { .. } | Self::StopUnattended => None,
-            Self::BotMove { .. } | Self::Tick | Self::Outage { .. } | Self::Abort { .. } => None,
+            Self::BotMove { .. } | Self::Tick | Self::Outages(_) | Self::Abort { .. } => None,
         }
     }
 }

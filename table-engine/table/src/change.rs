@@ -144,7 +144,9 @@ impl<'t> Change<'t> {
                 keys,
             } => self.bot_move(slot as Slot, decision_id, &keys),
             Input::Tick => self.tick(),
-            Input::Outage { began, ended } => self.outage(began, ended),
+            Input::Outages(times) => {
+                (times.into_iter()).for_each(|(began, ended)| self.outage(began, ended))
+            }
             Input::Abort { reason } if self.table.state.end.is_none() => self.abort(reason),
             Input::Abort { .. } => {}
         }

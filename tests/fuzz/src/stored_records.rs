@@ -142,14 +142,7 @@ fn abort(settings: &[u8], step: &Step) {
 fn play(settings: &[u8], step: &Step) -> Option<()> {
     let mut table = Table::load(&CATALOG, TableId(1), settings, step).ok()?;
     let mut now = table.info().created_at().clamp(0, 10 * START);
-    let _ = table.apply(
-        Input::Outage {
-            began: None,
-            ended: now,
-        },
-        None,
-        now,
-    );
+    let _ = table.apply(Input::Outages(vec![(None, now)]), None, now);
     for _ in 0..ROUNDS {
         table.views(now);
         if let Some((player_id, keys)) = legal_move(&table) {

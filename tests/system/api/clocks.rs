@@ -10,6 +10,7 @@ on_every_transport!(
     after_a_crash_each_clock_fires_once_with_nobody_connected,
     a_parked_table_is_woken_by_its_deadline,
     a_table_with_a_clock_of_days_is_parked_and_played_on,
+    a_parked_table_gets_back_an_outage_that_is_not_the_latest,
 );
 
 /// A table whose AIs wait long enough for a test to get in first.
@@ -177,4 +178,31 @@ async fn a_table_with_a_clock_of_days_is_parked_and_played_on(database: Database
     assert_eq!(players[0].decision(table_id).await, decision);
     assert_played_through(&play_out(&players, table_id).await[0]);
     until_out_of_memory(&server).await;
+}
+
+async fn a_parked_table_gets_back_an_outage_that_is_not_the_latest(database: Database) {
+    const HOUR: i64 = 3_600_000;
+    let mut server = serve(&database).flag("park-after", "200ms").start().await;
+    let players = server.guests(4).await;
+    let table_id = seat(&players, timed_hearts(24 * HOUR)).await;
+    let before = players[0].decision(table_id).await.deadline.unwrap();
+    until_parked(&server, &database).await;
+
+    // A server takes its time from the database, so this stop seems to last an hour.
+    server.terminate().await;
+    let now = time::now();
+    let skip = format!("UPDATE clock SET wall_time = {now}, cluster_time = {now} + {HOUR} + 1000");
+    database.execute(&skip).await;
+    server.restart().await;
+    let stored = "SELECT count(*) FROM counters WHERE name LIKE 'outage %'";
+    until("the outage to be stored", async || {
+        database.number(stored).await > 0
+    })
+    .await;
+    server.terminate().await;
+    server.restart().await;
+
+    let after = players[0].at(&server.url()).decision(table_id).await;
+    let gained = time::instant(after.deadline.unwrap()) - time::instant(before);
+    assert!((HOUR..HOUR + 120_000).contains(&gained), "{gained}");
 }

@@ -12,7 +12,7 @@ fn lever() -> link::NewTable {
 
 fn outage(room: &mut Room, began: Option<i64>) {
     let ended = room.now;
-    room.apply(Input::Outage { began, ended }).unwrap();
+    room.apply(Input::Outages(vec![(began, ended)])).unwrap();
 }
 
 #[test]

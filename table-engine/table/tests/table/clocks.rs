@@ -95,12 +95,7 @@ fn an_outage_leaves_time_on_a_clock_but_only_so_often() {
     let mut room = awaiting_one(auction(2));
     let mut outage = |after| {
         room.now += after;
-        let effects = room
-            .apply(Input::Outage {
-                began: None,
-                ended: room.now,
-            })
-            .unwrap();
+        let effects = room.apply(Input::Outages(vec![(None, room.now)])).unwrap();
         room.restart();
         let left = room.table.wake_at().unwrap() - room.now;
         (effects.step.is_some(), effects.decisions_changed, left)
@@ -120,7 +115,7 @@ fn an_outage_gives_no_more_than_a_whole_turn() {
         ..auction(2)
     });
     let ended = START + 9000;
-    room.apply(Input::Outage { began: None, ended }).unwrap();
+    room.apply(Input::Outages(vec![(None, ended)])).unwrap();
     let deadline = Some(timestamp(ended + 1000));
     assert_eq!(room.table.decision(0).deadline, deadline);
     assert_eq!(room.table.views(ended).0.deadline, deadline);

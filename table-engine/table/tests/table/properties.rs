@@ -99,7 +99,7 @@ fn act_out(story: &Story, mut send: impl FnMut(&mut Room, Input, u64)) -> Room {
             Doing::Wait(length) => wait(&mut room, *length, &mut send),
             Doing::Outage => {
                 let ended = room.now;
-                send(&mut room, Input::Outage { began: None, ended }, 0);
+                send(&mut room, Input::Outages(vec![(None, ended)]), 0);
             }
         }
     }

@@ -73,11 +73,7 @@ fn a_chance_ends_as_soon_as_every_ai_has_declined() {
 fn an_outage_costs_nobody_their_chance() {
     let mut room = at_the_chance(3);
     room.now += 2 * TURN;
-    room.apply(Input::Outage {
-        began: None,
-        ended: room.now,
-    })
-    .unwrap();
+    room.apply(Input::Outages(vec![(None, room.now)])).unwrap();
     room.pass(29_999);
     room.apply(turn(3, "steal", 2)).unwrap();
 }
