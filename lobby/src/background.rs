@@ -24,7 +24,8 @@ const DELETION_GAP: Duration = Duration::from_millis(20);
 
 pub struct Background {
     pub store: Store,
-    /// For the poll: a busy lobby must not look like one without a database.
+    /// The poll has a connection of its own, so that a busy lobby does not seem to have lost its
+    /// database.
     pub reader: Store,
     pub engines: Engines,
     pub sessions: Arc<Sessions>,

@@ -16,7 +16,7 @@ pub const READINESS: &str = "";
 pub const LIVENESS: &str = "liveness";
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
-/// While a check fails, so that a server is ready as soon as it can be.
+/// How often to check while the check fails, so that a server turns ready as soon as it can.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Alive, and not yet ready.

@@ -43,7 +43,7 @@ impl<const N: usize> Page<N> {
         Self::token(key(&rows[self.size - 1]))
     }
 
-    /// That of the page after the row with this key.
+    /// The token of the page that follows the row with this key.
     pub fn token(key: [i64; N]) -> String {
         BASE64_URL_SAFE_NO_PAD.encode(key.map(i64::to_be_bytes).as_flattened())
     }

@@ -1,5 +1,5 @@
-//! The buckets that hold a player or an address to a rate. What one has given can be put back, for
-//! a call that turns out not to count.
+//! The token buckets that hold a player or an address to a rate. A token can be put back if its call
+//! turns out not to count.
 
 use std::{
     collections::HashMap,
@@ -40,7 +40,7 @@ fn now() -> u64 {
 }
 
 impl Bucket {
-    /// Fails with the time until there is one to take.
+    /// Takes a token, or fails with the time until there is one.
     pub fn take(&self, limit: Limit) -> Result<(), Duration> {
         let (now, every) = (now(), limit.every.as_nanos() as u64);
         let empty_at = now + every * u64::from(limit.most);

@@ -88,7 +88,7 @@ fn rate_one(player @ (before, share): &Rated, all: &[Rated]) -> StoredRating {
         .collect();
     let mut new = weng_lin_multi_team(&teams, &WengLinConfig::new())[0][0];
     new.rating = old.rating + (new.rating - together.rating);
-    // A firmer estimate is itself a gain.
+    // Their deviation must not shrink either, since that alone would raise the rating.
     if !may_gain {
         new.uncertainty = old.uncertainty;
     }

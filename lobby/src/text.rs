@@ -4,7 +4,8 @@ use croupier_proto::Refusal;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_security::skeleton;
 
-/// One line, trimmed and in normal form C. It may be empty, but may not just look so.
+/// One line, trimmed and in normal form C. It may be empty, but may not consist of invisible characters
+/// alone.
 pub fn line(field: &str, typed: &str, max_chars: usize) -> Result<String, Refusal> {
     let clean: String = typed.trim().nfc().take(max_chars + 1).collect();
     if clean.chars().count() > max_chars {

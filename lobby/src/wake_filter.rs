@@ -1,4 +1,5 @@
-//! For what a busy task waits on, but seldom gets: a deadline, a sign-out, a request.
+//! Skips polling the things that a busy task waits for but seldom gets: a deadline, a sign-out, a
+//! request.
 //!
 //! Polling those on every message took a twentieth of the lobby's time, in locks and cache misses.
 
@@ -10,7 +11,7 @@ use std::{
     task::{Context, Poll, Wake, Waker},
 };
 
-/// Polls only what has asked for it, by waking.
+/// Polls a future or a stream only if it has woken the task since its last poll.
 #[derive(Default)]
 pub struct WakeFilter(Option<Arc<Bell>>);
 

@@ -11,7 +11,7 @@ use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::QueryAs};
 
 use crate::{Result, Store, bounded, profiles::REGISTERED};
 
-/// Before the subjects that a backend gives. An issuer's begin with its URL.
+/// The prefix of the subjects that a backend gives. An issuer's subjects begin with its URL.
 pub const BACKEND_SUBJECT: &str = "backend ";
 
 type Row = (i64, String, String, i64, i64, Millis, i64, Millis, String);
@@ -40,7 +40,8 @@ impl Store {
         self.accounts(query.bind(before.0).bind(limit), now).await
     }
 
-    /// Those whose name's key begins with `prefix`, in order of that key, after a player's.
+    /// The players whose name's key begins with `prefix`, in the order of that key. A page starts after
+    /// the given player.
     pub async fn accounts_named(
         &self,
         prefix: &str,
@@ -91,7 +92,8 @@ impl Store {
         Ok(rows.into_iter().map(account).collect())
     }
 
-    /// That against which the player's tables count. Of an IPv6 address, the first half is kept.
+    /// The address against which the player's tables count. Of an IPv6 address, only the first half is
+    /// kept.
     pub async fn address_of(&self, player_id: PlayerId) -> Result<Option<IpAddr>> {
         let query = sqlx::query_scalar("SELECT address FROM addresses WHERE player_id = $1");
         let number: Option<i64> =

@@ -40,7 +40,8 @@ pub(crate) fn parse(text: &str) -> Result<Address> {
 fn postgres_url(rest: &str) -> Result<Url> {
     let rest = rest.strip_prefix("//").unwrap_or(rest);
     let (authority, tail) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-    // The start of such a password would be taken for the host, and the rest shown in messages.
+    // The start of an unescaped password would be taken for the host, and the rest would show in
+    // messages.
     if tail.contains('@') || rest.contains('#') {
         return Err(malformed("a special character is out of place"));
     }

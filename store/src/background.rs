@@ -7,7 +7,7 @@ use crate::{Result, Store, bounded, lists::integer_rows};
 
 const ABORTS_AT_ONCE: i64 = 500;
 
-/// What there is to do. It is the one query of an idle lobby.
+/// The work that is waiting. Reading this is the only query of an idle lobby.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pending {
     /// The latest change to a player.

@@ -28,7 +28,8 @@ impl Store {
             }
             false => "DELETE FROM blocks WHERE player_id = $1 AND blocked_id = $2",
         });
-        // Those who are gone would take up room that their blocker cannot see.
+        // Blocks of players who no longer exist are dropped, since they would use up a quota that the
+        // blocker cannot free.
         let tidy = sqlx::query(
             "DELETE FROM blocks WHERE player_id = $1 AND NOT EXISTS \
              (SELECT 1 FROM players WHERE players.player_id = blocked_id AND erased = 0)",

@@ -130,8 +130,8 @@ impl Store {
         entries.run(connection).await
     }
 
-    /// Gives those who exist, sorted. Whatever changes several players locks them by this first,
-    /// since locks that are taken in one order cannot deadlock.
+    /// Locks the players' rows, and gives the ids that exist, sorted. Any transaction that changes
+    /// several players calls this first, since locks that are taken in one order cannot deadlock.
     pub(crate) async fn lock_players(
         &self,
         connection: &mut AnyConnection,

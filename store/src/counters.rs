@@ -1,4 +1,4 @@
-//! Counters that put transactions of one kind in a row.
+//! Counters whose row locks make transactions of one kind run one after another.
 
 use sqlx::{Any, Transaction};
 

@@ -8,7 +8,7 @@ use crate::{Result, Store, bounded, counters::Counter, outbox::Webhook, sessions
 
 const PLAYERS_AT_ONCE: i64 = 32;
 
-/// Each has few rows for one player.
+/// The database tables that the first transaction clears. Each has only a few rows for one player.
 const OWN_TABLES: [&str; 6] = [
     "sessions",
     "achievements",
@@ -18,7 +18,8 @@ const OWN_TABLES: [&str; 6] = [
     "matched",
 ];
 
-/// What may be long: a change, the key of its table, and the rows that still need it.
+/// The changes that may touch many rows, and so run in batches. Each is a statement, the key of its
+/// table, and the condition for rows that still need it.
 const REMAINS: [(&str, &str, &str); 4] = [
     (
         "DELETE FROM reports",
@@ -105,7 +106,7 @@ impl Store {
         Ok(rows.into_iter().map(erasure).collect())
     }
 
-    /// Clears all but tables of the player, in batches.
+    /// Clears, in batches, what is left of the player outside their game tables.
     pub async fn erase_remains(&self, player_id: PlayerId) -> Result<()> {
         for table in OWN_TABLES {
             let delete = sqlx::query(AssertSqlSafe(format!(

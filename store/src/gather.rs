@@ -55,7 +55,7 @@ impl<In: Send + 'static, Out: Send + 'static> Gather<In, Out> {
                     }
                 }
                 Err(error) => {
-                    // Those who came meanwhile would only wait as long again.
+                    // Fail the queued calls too, since each would only wait for the same time-out.
                     if let (Error::TimedOut, Some(waiting)) = (&error, &mut *self.0.lock()) {
                         replies.extend(waiting.drain(..).map(|(_, reply)| reply));
                     }

@@ -183,7 +183,8 @@ fn needs_older_servers_stopped(applied: i64) -> bool {
     applied > 0 && due.any(|next| next.oldest_binary > applied)
 }
 
-/// A lobby has no heartbeat. It shows itself by waiting for a table that the migration has locked.
+/// A lobby of 0.1 has no heartbeat. It is found because it waits for a table that the migration has
+/// locked, or, if it is suspended, by its idle sessions.
 async fn refuse_beside_older_sessions(transaction: &mut AnyConnection) -> Result<()> {
     transaction.execute(HOLD_UP_SERVERS).await?;
     let held_up = sqlx::query_scalar::<_, i64>(SERVERS_HELD_UP);

@@ -52,7 +52,7 @@ fn entry((info, external_id): (Vec<u8>, String)) -> Result<TableEntry> {
 }
 
 impl Store {
-    /// The table of one of the studio's ids. The first to ask makes it `offered`.
+    /// The table that has this external id. If none has, the id is bound to `offered`.
     pub async fn bind_external_id(&self, external_id: &str, offered: TableId) -> Result<TableId> {
         let upsert = sqlx::query_scalar(
             "INSERT INTO external_ids (table_id, external_id) VALUES ($1, $2) \

@@ -95,7 +95,7 @@ impl Pool {
         self.current.lock().clone()
     }
 
-    /// Every connection has been out for longer than any use may take.
+    /// Whether every connection has been in use for longer than any query may take.
     fn is_silent(&self) -> bool {
         let pool = self.current.lock();
         pool.num_idle() == 0
@@ -104,7 +104,7 @@ impl Pool {
             && !pool.is_closed()
     }
 
-    /// Starts afresh, once a server answers that is not at work for the old connections.
+    /// Replaces the pool, once the server answers and is no longer working for the old connections.
     async fn renew(self, group: ConnectionGroup, _permit: OwnedSemaphorePermit) {
         match group.is_stuck().await {
             Ok(false) if self.is_silent() => {

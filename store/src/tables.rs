@@ -18,7 +18,7 @@ use crate::{
     writes::{ACTIVE, Due},
 };
 
-/// Of a table in play, which has nothing packed.
+/// The last step of a table in play. It is in `steps`, since only ended tables are packed.
 const LAST_STEP: &str = "(SELECT events FROM steps WHERE steps.table_id = tables.table_id \
     ORDER BY next_index DESC, number DESC LIMIT 1)";
 
@@ -27,7 +27,7 @@ pub struct StoredTable {
     /// `None` once the table has ended.
     pub due: Option<Due>,
     pub number: i64,
-    /// Its last, with a state that needs no other step.
+    /// The table's last step, with a state that can be read without any other step.
     pub step: Step,
     /// If it is parked: the stored outages of its shard, oldest first.
     pub outages: Vec<Range<Millis>>,

@@ -17,7 +17,7 @@ const EVENTS_AT_ONCE: u64 = 32;
 
 pub(crate) type Traces = BTreeSet<(TableId, PlayerId)>;
 
-/// Whose words a table's name may be. A rematch has the name of the table before it.
+/// The players who may have typed a table's name. A rematch has the name of the table before it.
 pub(crate) fn namers(info: &TableInfo) -> impl Iterator<Item = (TableId, PlayerId)> {
     let ids = info.invited_ids.iter().chain([&info.creator_id]);
     let ids = ids.filter(|_| !info.table_name.is_empty());

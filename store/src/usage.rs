@@ -19,7 +19,7 @@ use crate::{
     lists::integer_rows,
 };
 
-/// A prime, so that no rhythm of a game falls in with it.
+/// One step in this many is sampled. It is a prime, so that the sample does not follow a game's rounds.
 const SAMPLE: i64 = 61;
 /// How long a table goes on counting after its end.
 const WINDOW: Millis = 3_600_000;
@@ -64,7 +64,8 @@ struct Entry {
     needs_review: bool,
 }
 
-/// A match has no creator, and its players are in random order.
+/// The player against whom a table counts. A match has no creator, so it counts against its first
+/// player, who is a random one.
 fn payer(info: &TableInfo) -> Option<i64> {
     let seated = || info.slots.iter().find_map(|slot| slot.player_id);
     PlayerId::from_field(info.creator_id)

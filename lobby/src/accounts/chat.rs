@@ -5,7 +5,7 @@ use croupier_store::{Result, Store};
 
 const EVENTS_AT_ONCE: u64 = 500;
 
-/// Whose ears count.
+/// Whose view of the chat to read, since team chat reaches only some slots.
 #[derive(Clone, Copy)]
 pub enum Listener {
     Speaker,

@@ -73,7 +73,8 @@ pub fn clean(typed: &str) -> Result<Name, Refusal> {
     Ok(Name { shown, key, looks })
 }
 
-/// As it is written and without case, since look-alikes differ by case: I resembles l, and i does not.
+/// How the name looks as written, and how it looks without case. Both are needed, because I resembles
+/// l, and i does not.
 fn looks(visible: &str) -> [String; 2] {
     [
         fold(skeleton(visible)),

@@ -12,13 +12,13 @@ use crate::{auth::Caller, text};
 
 const MAX_BLOCKED: usize = 1000;
 const MAX_REASON_CHARS: usize = 500;
-/// A report has the latest of the lines among a table's last events.
+/// A report's evidence is the latest lines of chat that are among the table's last events.
 const EVIDENCE_LINES: usize = 50;
 const EVIDENCE_EVENTS: u64 = 5000;
 
 impl Accounts {
-    /// Gives whether the player has a password. A refusal is no ERROR_AUTHORIZATION, which tells a
-    /// client that its ticket is dead.
+    /// Gives whether the player has a password. A wrong one is not refused as ERROR_AUTHORIZATION,
+    /// since that would tell the client that its ticket is dead.
     async fn check_password(&self, player_id: PlayerId, typed: &str) -> Result<bool, Refusal> {
         let login = self.store.login(Lookup::ById(player_id)).await?;
         let Some(stored) = login.and_then(|login| login.password_hash) else {

@@ -1,4 +1,5 @@
-//! Argon2id, on so few threads that a flood of sign-ins leaves the rest to play.
+//! Hashing passwords with Argon2id. Only a few threads do it, so that a flood of sign-ins leaves CPU
+//! for play.
 
 use std::{ops::RangeInclusive, sync::Arc, thread::available_parallelism};
 
@@ -83,8 +84,8 @@ pub fn generate() -> (String, String) {
     (password, hash)
 }
 
-/// Keyboards differ in how they compose the same letters. One character past the limit is enough
-/// to match no password.
+/// Normalises a password, since keyboards differ in how they compose the same letters. A longer one is
+/// cut to one character past the limit, which still matches no stored password.
 fn normalise(typed: &str) -> String {
     typed.nfkc().take(LENGTH.end() + 1).collect()
 }

@@ -47,7 +47,7 @@ impl Accounts {
         let session = self
             .sign_in_subject(subject, Credential::Subject(subject), name)
             .await;
-        // It is the player who is banned, and the backend's key is as good as before.
+        // The refusal must blame the banned player, and not the backend's key, which is still valid.
         session.map_err(|refusal| match refusal.reason {
             Reason::Authorization => Refusal {
                 reason: Reason::Forbidden,
@@ -94,8 +94,8 @@ fn no_free_name() -> Refusal {
     Refusal::unavailable("no free name was found; try again")
 }
 
-/// Names are public, so only the user name will do. Even that, many issuers fill with an e-mail
-/// address, a phone number or the real name.
+/// Players' names are public, so only the claim for the user name is used. Even that is passed over if
+/// it looks like an e-mail address, a phone number or the real name.
 fn chosen_name(claims: &Claims) -> Option<&str> {
     let letters = |text: &str| {
         text.to_lowercase()

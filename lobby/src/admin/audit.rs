@@ -59,7 +59,7 @@ impl Operations {
         let entry_id = self.audit(actor, entry).await?;
         let outcome = work.await.map_err(Into::into);
         if let Err(refusal) = &outcome {
-            // The caller needs the refusal more than news that this has failed too.
+            // If the entry cannot be marked, the caller should still get the original refusal.
             let _ = self
                 .store
                 .audit_refusal(entry_id, refusal.reason.as_str())
@@ -68,7 +68,7 @@ impl Operations {
         outcome
     }
 
-    /// For what has been read or made, and is about to be handed over.
+    /// Stores an entry for something that has been read or made. Call it before handing that over.
     pub(super) async fn audit(&self, actor: &Actor, entry: Entry) -> Result<i64, Refusal> {
         Ok(self.store.audit(&entry.by(actor), time::now()).await?)
     }

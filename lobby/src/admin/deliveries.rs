@@ -44,7 +44,7 @@ impl Operations {
         for state in states {
             rows.extend(self.store.deliveries(state, before, page.limit()).await?);
         }
-        // One that changes its state between two queries is found by both.
+        // A delivery that changes its state between two queries is found by both.
         rows.sort_by_key(|(stored, _)| Reverse(stored.delivery_id));
         rows.dedup_by_key(|(stored, _)| stored.delivery_id);
         let next_page_token = page.finish(&mut rows, |(stored, _)| [stored.delivery_id.0]);

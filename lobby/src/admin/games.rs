@@ -19,7 +19,7 @@ use crate::{cluster::offers::hash, text};
 const MAX_NAME_CHARS: usize = 64;
 const MAX_PROBLEM_CHARS: usize = 1_500;
 
-/// A check takes a core, which players need more.
+/// Checking a module takes a whole core, so only one check runs at a time.
 static CHECKS: Semaphore = Semaphore::const_new(1);
 
 fn public(version: Version) -> GameVersion {
@@ -144,7 +144,8 @@ impl Operations {
         Ok(RollBackGameResponse { version })
     }
 
-    /// This lobby offers the version before it answers. If that fails, its next poll does.
+    /// Has this lobby offer the new version before the call is answered. If that fails, the next poll
+    /// finds it.
     async fn offer(&self, version: Version) -> GameVersion {
         tracing::info!(
             version.game,

@@ -31,7 +31,7 @@ fn position([time, table_id]: [i64; 2]) -> (Millis, TableId) {
     (time, TableId(table_id))
 }
 
-/// The one that is asked for, or else all that are allowed.
+/// The status that is asked for, or all the allowed ones if none is.
 fn statuses(asked: i32, allowed: &[TableStatus]) -> Result<Vec<TableStatus>, Refusal> {
     match TableStatus::try_from(asked) {
         Ok(Unspecified) => Ok(allowed.to_vec()),
@@ -70,7 +70,7 @@ impl Operations {
         Ok((entry.table.unwrap_or_default(), entry.external_id))
     }
 
-    /// As its tables have it. It may be a game that is no longer offered.
+    /// A game's name as stored tables spell it. The game need not be on offer any more.
     fn game_named(&self, typed: &str) -> Result<Option<String>, Refusal> {
         let typed = studio_id("game", typed)?;
         let offered = self
@@ -197,7 +197,8 @@ impl Operations {
             search.fits(entry) && ["", &entry.external_id[..]].contains(&external_id)
         });
         let next_page_token = page.finish(&mut tables, key);
-        // The code would let whoever may only read sit down, and watch without an entry in the audit log.
+        // With the invite code, a key that may only read could join or watch, and leave no entry in the
+        // audit log.
         tables
             .iter_mut()
             .flat_map(|entry| &mut entry.table)

@@ -72,8 +72,8 @@ impl Lobby {
         Ok(response)
     }
 
-    /// That of a guest for whom it is half used up. Renewing it any sooner would risk, for
-    /// everybody, overwriting the cookie of a sign-in that runs beside this call.
+    /// A new cookie for a guest whose cookie is half used up. It is not renewed more often, because
+    /// each renewal could overwrite the cookie of a sign-in that runs at the same time.
     async fn cookie_to_renew<'r, In: Sync>(
         &self,
         request: &'r Request<In>,
@@ -115,7 +115,8 @@ impl LobbyService for Lobby {
     }
 
     async fn register(&self, request: Request<RegisterRequest>) -> Answer<RegisterResponse> {
-        // Who sends a ticket wants to keep its player. A dead cookie, though, a page cannot remove.
+        // A client that sends a dead ticket is refused, since it meant to keep that player. A dead
+        // cookie is ignored, since a page cannot remove it.
         let sent_ticket = request.metadata().contains_key("authorization");
         let caller = match caller(&request) {
             Err(refusal) if refusal.reason == Reason::Authorization && !sent_ticket => None,

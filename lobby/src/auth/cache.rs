@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::caller::{Account, Caller, Session};
 
-/// Sessions that a call or a stream holds come on top of these.
+/// Only idle sessions count towards this limit, and not those that a call or a stream holds.
 const MAX_IDLE: usize = 100_000;
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Cache {
         self.sessions.keys().copied().collect()
     }
 
-    /// Those of guests that expire before a time.
+    /// The guests' sessions that expire before a time.
     pub fn guests_tickets(&self, before: Millis) -> Vec<TicketHash> {
         let due = self.by_expiry.range(..(before, TicketHash::default()));
         let is_guest = |hash: &TicketHash| !self.sessions[hash].0.account.player.lock().registered;

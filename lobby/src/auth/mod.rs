@@ -87,7 +87,7 @@ impl Sessions {
                 .await
                 .map_err(Refusal::from);
             if found.is_err() {
-                // Those who came meanwhile would only wait as long again.
+                // Fail the queued look-ups too, since each would only wait for the same time-out.
                 lookups.append(&mut self.lookups.lock());
             }
             for (hash, sender) in lookups {

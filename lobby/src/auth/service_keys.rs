@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 pub struct ServiceKeys {
     store: Store,
-    /// Those that worked when they were last used.
+    /// The keys that were valid when they were last used.
     known: Mutex<FxHashSet<TicketHash>>,
 }
 

@@ -18,8 +18,9 @@ pub struct Usage {
     pub exports: Bucket,
     pub reports: Bucket,
     pub streams: AtomicUsize,
-    /// From which they last asked for a table, as the store keeps it.
+    /// The address from which the player last asked for a table, in the form that the store keeps.
     pub address: AtomicI64,
-    /// Claims wait here, not on the player's row, where each would hold a connection.
+    /// The player's claims to seats queue on this lock. Waiting for the row in the database would hold
+    /// a connection each.
     pub claiming: Mutex<()>,
 }

@@ -39,7 +39,8 @@ pub struct Limits {
     anonymous_streams: AddressCounts,
 }
 
-/// What a way of signing in has taken from its address, until the answer shows what counts.
+/// What a sign-in has taken from its address's rates. Some of it is given back once the outcome is
+/// known.
 pub struct SignInCharge {
     address: IpAddr,
     rules: &'static [Rule],
@@ -125,7 +126,8 @@ impl Limits {
         self.charge(address, &[Rule::SignIns, Rule::Sessions])
     }
 
-    /// What the server could not take on counts for nothing, and a success is no failed sign-in.
+    /// A sign-in that the server could not serve counts against no rate, and one that succeeded does
+    /// not count as failed.
     pub fn settle(&self, charge: SignInCharge, answer: Code) {
         let is_free = |rule: Rule| match answer {
             Code::Unavailable | Code::ResourceExhausted => true,

@@ -41,8 +41,9 @@ impl Limits {
         self.take_from(address, Rule::AddressNewTables)
     }
 
-    /// Refuses a player who, or whose address, is past a quota. `created` is the id of a table at
-    /// which they may never sit. Without one, the quota of seats bounds the player's own tables.
+    /// Refuses a new table if the player or their address is past a quota. `created` is the id of a
+    /// table that the player creates without sitting down. Other tables take a seat, so the quota of
+    /// seats already bounds them.
     pub async fn another_table(
         &self,
         store: &Store,

@@ -116,7 +116,8 @@ impl Matchmaker {
         }))
     }
 
-    /// A retry needs no further seat or table, so it passes where its first try took the last one.
+    /// A retry needs no further seat or table, so it is let through even if its first try used the last
+    /// of a quota.
     async fn claim_seat(
         &self,
         caller: &Caller,
@@ -154,7 +155,8 @@ struct Place {
     caller: Caller,
     place_id: i64,
     progress: watch::Receiver<Progress>,
-    /// Until the place is stored, and counts as a seat itself.
+    /// The claim to a seat. It is held until the place is stored, since from then on the place counts
+    /// as a seat.
     seat: SeatPermit,
     _permit: StreamPermit,
 }

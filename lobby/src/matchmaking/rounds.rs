@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{Matchmaker, Progress, Waiter, grouping, replaced, search, seats};
 
-/// While anybody waits here. With nobody waiting, a lobby runs no rounds.
+/// How often a round runs while any player waits on this lobby. With nobody waiting, it runs none.
 const ROUND_EVERY: Duration = Duration::from_millis(250);
 /// Lets arrivals gather, and other lobbies have their turn.
 const ROUND_GAP: Duration = Duration::from_millis(20);
@@ -62,7 +62,8 @@ impl Matchmaker {
                     waiters
                         .into_values()
                         .for_each(|waiter| waiter.end(Err(refusal.clone())));
-                    // The places stay, for one who was matched at the last moment and asks again.
+                    // The places are kept, so that a player who was matched at the last moment gets the
+                    // table on asking again.
                     *lobby_id = None;
                 }
             }

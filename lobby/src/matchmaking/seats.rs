@@ -36,8 +36,8 @@ pub fn fit(search: &Search, sizes: &[usize]) -> bool {
     pack(teams(search), sizes).is_some()
 }
 
-/// The players of these parties, which must fit. Then their slots and those of the bots, or none in
-/// a game without teams, whose table gives the slots out.
+/// Gives the players of these parties, which must fit, and then their slots followed by the bots'. A
+/// game without teams gets no slots here, since its table gives them out.
 pub fn draw(search: &Search, parties: &[Party], rng: &mut impl Rng) -> (Vec<usize>, Vec<u32>) {
     let mut players = parties.concat();
     if search.wishes.teams.is_empty() {

@@ -25,7 +25,7 @@ pub fn parse_network(text: &str) -> anyhow::Result<IpNet> {
     network.context("expected an address or a network, such as 10.0.0.0/8")
 }
 
-/// Whoever can alter the keys on their way can sign in as anybody, so they need TLS.
+/// The issuer needs TLS, since whoever could alter its keys in transit could sign in as anybody.
 pub fn parse_url(text: &str) -> anyhow::Result<Url> {
     let url = match text.contains("://") {
         true => Url::parse(text)?,

@@ -11,9 +11,10 @@ use tokio::sync::{mpsc, oneshot};
 const PAGE_EVENTS: u64 = 500;
 const PAGE_BYTES: usize = 256 << 10;
 const EVENTS_PER_QUERY: u64 = 2_000;
-/// However few events a span has, it may take unpacking a run of hundreds.
+/// Spans are limited too, since even a short one may need a run of hundreds of steps unpacked.
 const SPANS_PER_QUERY: usize = 64;
-/// So that a database that is down fails all who wait, and not one query's worth at a time.
+/// Each reader has its own time limit. Otherwise a database that is down would fail them only one query
+/// at a time.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 type Page = Result<Vec<stored::Event>, Refusal>;

@@ -44,7 +44,7 @@ impl Tables {
                 tracing::warn!(player_id = erasure.player_id.0, %refusal, "an erasure will be tried again");
             }
         });
-        // By then they are due again, and those that have come meanwhile get their turn first.
+        // After this time the unfinished erasures are due again. Stopping lets newer erasures go first.
         let _ = tokio::time::timeout(Duration::from_millis(SECOND_PASS_AFTER as u64), passes).await;
         Ok(())
     }
@@ -95,7 +95,7 @@ impl Tables {
         Ok(())
     }
 
-    /// Gives whether that has got anywhere.
+    /// Gives whether any table has made progress.
     async fn erase_a_part_of_each_table(&self, player_id: PlayerId) -> Result<bool, Refusal> {
         let (mut after, mut has_advanced) = (None, false);
         loop {

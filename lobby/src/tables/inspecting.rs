@@ -11,7 +11,8 @@ use crate::ratings;
 
 const EVENTS_SHOWN: u64 = 500;
 
-/// `None` where no engine can run the game, or the game fails at it. Staff need the rest all the more.
+/// `None` if no engine can run the game, or the game's code fails. Staff then still get the rest of the
+/// inspection.
 fn unless_faulty<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
     match outcome {
         Err(refusal)

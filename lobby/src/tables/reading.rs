@@ -37,7 +37,7 @@ pub fn check_from_index(from_index: u64, snapshot: &Snapshot) -> Result<(), Refu
 }
 
 impl Tables {
-    /// Indexes are used again after a restore, but never at the same time as before.
+    /// After a restore an index can be reused, but its event has a different timestamp.
     pub async fn check_last_event(
         &self,
         table_id: TableId,
@@ -83,7 +83,7 @@ impl Tables {
                 },
             )
             .await?;
-        // Who may not look learns nothing, not even how many events there are.
+        // A caller who may not see the table learns nothing, not even how many events it has.
         let viewer = snapshot.viewer(access)?;
         check_from_index(from_index, &snapshot)?;
         Ok((snapshot, viewer))

@@ -19,7 +19,7 @@ impl Tables {
         terms::check_setup(&request.setup_json)?;
         let player_id = caller.player_id();
         let mut ask = Rematch::default();
-        // For any other table, the engine has the refusal.
+        // If the table has not ended, or is not the caller's, the engine refuses the call below.
         if let Some(parent) = self.store.table_info(TableId(request.table_id)).await?
             && parent.status().is_over()
             && parent.slot_of(player_id.0).is_some()
@@ -57,7 +57,7 @@ impl Tables {
         Ok(rematch.is_some_and(|info| info.status() != TableStatus::Aborted))
     }
 
-    /// Who could not sit down at a rematch does not offer one.
+    /// A player may offer a rematch only if they could sit down at it.
     async fn check_means(&self, caller: &Caller, stake: i64) -> Result<(), Refusal> {
         self.limits.another_table(&self.store, caller, None).await?;
         let mut permit = self.limits.another_seat(&self.store, caller, None).await?;

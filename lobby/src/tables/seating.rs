@@ -123,7 +123,7 @@ impl Tables {
             let (limits, store) = (&tables.limits, &tables.store);
             let mut permit = limits.another_seat(store, &caller, Some(table_id)).await?;
             let answer = tables.sit_down(table_id, caller.player_id(), join).await;
-            // A join without an answer may still be made.
+            // A join that got no answer may still take effect.
             if !matches!(&answer, Err(refusal) if refusal.reason == Reason::Unavailable) {
                 permit.release(store).await;
             }

@@ -1,4 +1,5 @@
-//! What a lobby does for tables unasked, so that those which are listed or running are real.
+//! A lobby's background work on tables: dismissing players who have gone, enforcing quotas, and noting
+//! which waiting tables have a player present.
 
 use croupier_proto::{
     PlayerId, Reason, TableId,

@@ -26,10 +26,10 @@ use tokio::{
 pub use self::{options::WebhookOptions, receiver::Receiver};
 use crate::tables::Tables;
 
-/// Of one lobby, to one receiver.
+/// How many requests one lobby may have open to one receiver.
 const MAX_UNDER_WAY: usize = 64;
 const POLL_EVERY: Duration = Duration::from_millis(250);
-/// After a success, so that the next statements serve several deliveries.
+/// A pause after a success, so that the next statements serve several deliveries at once.
 const GATHER_FOR: Duration = Duration::from_millis(10);
 const HELD_FOR: Millis = 4_000;
 
@@ -53,7 +53,7 @@ pub struct Courier {
     store: Store,
     tables: Tables,
     receiver: Arc<Receiver>,
-    /// No verdict leaves the delivery to become due again.
+    /// Without a verdict, the delivery simply becomes due again.
     attempts: JoinSet<(DeliveryId, Option<Verdict>)>,
     under_way: Vec<DeliveryId>,
     held_at: Millis,

@@ -28,11 +28,12 @@ const GUARANTEES: &str = "SET default_transaction_isolation = 'read committed'; 
     SELECT set_config(name, '0', false) FROM pg_settings \
     WHERE name IN ('lock_timeout', 'idle_session_timeout', 'transaction_timeout')";
 
-/// Or a standby's connections would stay in the pool after the address has passed to the primary.
+/// Refuses a standby. Its connections would otherwise stay in the pool after the address has passed to
+/// the primary.
 const REFUSE_STANDBY: &str = "DO $$ BEGIN IF current_setting('transaction_read_only') = 'on' THEN \
     RAISE 'it is read-only, as a standby is' USING ERRCODE = '25006'; END IF; END $$";
 
-/// So that asking takes a process one connection more, however many groups it has.
+/// Lets one group ask the server at a time, so that asking costs a process only one more connection.
 static ASKING: Mutex<()> = Mutex::const_new(());
 
 /// Connections that serve one purpose. Each holds the group's advisory lock, shared, by which

@@ -13,7 +13,7 @@ use crate::{Backend, Error, Result, Store, address::malformed, bounded, pool::Po
 
 const POOL_SIZE: u32 = 8;
 
-/// Those that sqlx reads.
+/// The parameters of a URL that sqlx reads.
 const PARAMETERS: &str = "application_name dbname host hostaddr options password port \
     ssl-ca ssl-cert ssl-key ssl-mode ssl-root-cert sslcert sslkey sslmode sslrootcert \
     statement-cache-capacity user";
@@ -45,7 +45,7 @@ pub(crate) async fn connect(mut url: Url) -> Result<Store> {
 pub(crate) async fn check_encoding(connection: &mut AnyConnection, is_new: bool) -> Result<()> {
     let row = connection.fetch_one("SHOW server_encoding").await?;
     let encoding: String = sqlx::Row::try_get(&row, 0)?;
-    // The second stores any bytes as they come.
+    // SQL_ASCII stores any bytes as they come.
     if matches!(&*encoding, "UTF8" | "SQL_ASCII") {
         return Ok(());
     }

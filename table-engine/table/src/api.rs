@@ -78,7 +78,8 @@ pub enum Input {
         player_id: PlayerId,
         text: String,
     },
-    /// Offers a fresh id. The answer is the one that stands.
+    /// Offers a fresh id for the rematch. If the table has a rematch already, the answer is that one's
+    /// id.
     Rematch {
         player_id: PlayerId,
         table_id: TableId,
@@ -170,7 +171,7 @@ pub struct BotDecision {
     pub move_at: Millis,
 }
 
-/// Why a stored table cannot be run here. None holds any of the table's state.
+/// Why a stored table cannot be run here. No message quotes the table's state.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("this server has no game {0:?}")]

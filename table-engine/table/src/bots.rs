@@ -1,4 +1,5 @@
-//! The decisions that bots and stand-ins make. The engine has them thought about, and brings the moves.
+//! The decisions that bots and stand-ins make. The engine runs their searches, and brings the chosen
+//! moves back as inputs.
 
 use croupier_proto::time::Millis;
 use croupier_proto::v1::BotLevel;

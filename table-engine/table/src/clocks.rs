@@ -18,7 +18,8 @@ const LEAST_TURN: Millis = 5_000;
 /// at their screens. A stage's own time does not apply there.
 const SLOW_MOVE: Millis = 3_600_000;
 const SLOW_BANK: Millis = 24 * SLOW_MOVE;
-/// The most time that an outage leaves on a clock which is not the table's.
+/// After an outage, a decision that does not run on the table's clock has at least this long, or its
+/// whole time if that is less.
 const OUTAGE_GRACE: Millis = 30_000;
 /// After a shorter outage, players are still connected.
 const NOTICED_OUTAGE: Millis = 1_000;
@@ -36,7 +37,8 @@ pub(crate) struct TimeLeft {
     pub allowance: Millis,
     /// That turn is not over.
     in_turn: bool,
-    /// An undo has gone back from this move of the turn. Up to there, stages have given their time.
+    /// The furthest move of the turn that an undo has taken back. Up to that move, a stage does not
+    /// give its own time again.
     #[serde(skip_serializing_if = "Option::is_none")]
     undone_from: Option<u32>,
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::state::{Seat, State};
 
 const HOLDER: &str = "holder";
-/// A slot has one exactly while it has a decision. The global one ends a pause or the waiting.
+/// A slot has a clock exactly while it has a decision. The table's global clock ends a pause, or the
+/// wait for players.
 const CLOCK: &str = "clock";
 
 /// Past this many, outages no longer lengthen a decision, so every game still ends.
@@ -42,7 +43,8 @@ pub(crate) struct Clock {
     /// The end of the latest outage whose time it has been given back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outage_ended: Option<Millis>,
-    /// So much of its time, at the end, is the slot's bank. `None` if the time is the decision's own.
+    /// How much of its time is the slot's bank, which is used last. `None` if the decision has a time
+    /// of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bank: Option<Millis>,
 }
@@ -175,7 +177,8 @@ impl World<DriverState> for Alarms {
     }
 }
 
-/// Timers go off at a tick alone, so every other change to the drivers is made at this time.
+/// Timers may go off only at a tick. Every other change to the drivers is made at this time, at which
+/// none is due.
 const UNTIMED: Millis = Millis::MIN;
 
 pub(crate) fn context(slot: Slot) -> Context {

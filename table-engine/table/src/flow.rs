@@ -10,7 +10,8 @@ use crate::change::{Change, GAME_FAILED};
 use crate::drivers::{Alarms, DriverState, Holder, context};
 use crate::{Table, events};
 
-/// Enough that a fair draw misses a rematch's opener less than once in a million tables.
+/// How often a rematch may be started anew, for each of its slots. A fair draw then misses its opener
+/// less than once in a million tables.
 const DRAWS_PER_SLOT: usize = 16;
 
 impl Table {
@@ -63,8 +64,8 @@ impl Table {
         self.state.clocks().map(|(slot, _)| slot).collect()
     }
 
-    /// Each wait has a stream of its own, so no generator's state need be stored, and neither an
-    /// undo nor a side move without chance can change a roll.
+    /// Each wait has its own stream of random numbers. So no generator's state need be stored, and
+    /// neither an undo nor a side move without chance can change a roll.
     pub(crate) fn game_and_rng(&mut self) -> (&mut dyn Match, Rng) {
         let game = self.game.as_deref_mut().expect("the game has begun");
         let mut rng = Rng::from_seed(self.settings.seed);

@@ -15,7 +15,8 @@ impl Table {
         self.state.resigned.iter().any(|&(other, _)| other == slot)
     }
 
-    /// Those who have not resigned, and who or whose partners are still in the game.
+    /// The slots that can still win: they have not resigned, and they or a partner are still in the
+    /// game.
     pub(crate) fn contenders(&self) -> Slots {
         let is_in = |slot| self.game.as_ref().is_some_and(|game| !game.is_out(slot));
         let contends =
@@ -71,7 +72,8 @@ impl Change<'_> {
         if self.table.state.holder(slot) == Some(Holder::Resigned) {
             return Err(Refusal::new(Reason::GameState, RESIGNED));
         }
-        // What the game has only paused to show has happened already, and its result stands.
+        // A pause only shows what has happened already. It is ended first, so that a decided game keeps
+        // its result.
         self.cut_pauses_short();
         if !self
             .table

@@ -54,7 +54,8 @@ impl Answers {
         self.0.is_empty()
     }
 
-    /// Only the player's own: a player can choose their key, and an answer may be a secret event.
+    /// Recalls only the player's own answers, since a player can choose any key, and an answer may be a
+    /// secret event.
     pub fn recall(
         &self,
         key: Option<IdempotencyKey>,
@@ -100,7 +101,8 @@ impl Answers {
         }
     }
 
-    /// So that nobody's requests push out those of a quieter player.
+    /// The answer to forget next. It is the busiest player's, so that nobody can push out a quieter
+    /// player's.
     fn oldest_of_the_busiest(&self) -> usize {
         let share = |player_id| self.0.iter().filter(|a| a.player_id == player_id).count();
         let found = (0..self.0.len()).min_by_key(|&index| Reverse(share(self.0[index].player_id)));

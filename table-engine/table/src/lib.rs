@@ -78,9 +78,10 @@ pub struct Table {
     /// `None` before the start, and after an abort.
     game: Option<Box<dyn Match>>,
     next_index: u64,
-    /// It was loaded under new rules, which wait for something else than the stored drivers do.
+    /// The table was loaded under new rules, which await other slots or timers than its stored drivers
+    /// do.
     out_of_step: bool,
-    /// If not, it is aborted once it is full.
+    /// If false, the table is aborted once it is full.
     may_start: bool,
 }
 

@@ -61,7 +61,7 @@ impl Table {
         self.settings.tutorial || self.book().is_some_and(is_known)
     }
 
-    /// If not, the slot's view need not be built for the rest of the cue.
+    /// Whether a script may react. If none can, the slot's view need not be built.
     fn is_heard(&self, slot: Slot, beginning: &Cue) -> bool {
         self.state.scripts.listens_to(context(slot))
             || self.watchers(slot).is_some_and(|w| w.may_start(beginning))

@@ -26,9 +26,10 @@ impl Table {
         (self.rules.as_ref()).is_some_and(|rules| rules.outline().equal_slots)
     }
 
-    /// In the order in which they are given out. Where slots differ, the order begins at one that
-    /// is drawn for the table, so that coming first, or leaving and coming again, gains nothing.
-    /// The draw is among the game's least slots, which keeps a table ready to start early.
+    /// The slots, in the order in which they are given out. Where slots differ, the order begins at a
+    /// slot that is drawn for the table, so that coming first, or leaving and coming again, gains
+    /// nothing. The draw is among the game's minimum of slots, which keeps a table ready to start
+    /// early.
     fn free_slots(&self) -> impl Iterator<Item = Slot> {
         let least = (self.rules.as_ref()).map_or(1, |rules| *rules.slots().start());
         let drawn = match self.has_equal_slots() || self.settings.tutorial {

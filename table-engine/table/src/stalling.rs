@@ -9,7 +9,8 @@ use crate::Table;
 const STALLING_RATIO: i64 = 3;
 
 impl Table {
-    /// Those who brought the game to its bound. There are none if all took part in that alike.
+    /// The slots that dragged the game out to its move bound. There are none if all sides moved about
+    /// as often.
     pub(crate) fn stallers(&self) -> Slots {
         let own = |slot: Slot| {
             let seat = &self.state.seats[slot];

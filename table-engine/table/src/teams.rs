@@ -63,7 +63,8 @@ impl Change<'_> {
             ));
         }
         if self.table.is_waiting() {
-            // Whoever took a slot later would read what was said to it.
+            // Team chat waits for the start, since a player who took a slot later could read what was
+            // said to it.
             let problem = "must be everybody until the game has begun";
             return Err(Refusal::invalid("audience", problem));
         }

@@ -10,7 +10,7 @@ use crate::drivers::Holder;
 use crate::events::ServerEvent;
 
 impl Table {
-    /// A timer may ring late, and no move gets in before it.
+    /// Refuses a move that comes after its deadline, even if the timer has yet to ring.
     pub(crate) fn require_time_left(&self, mover: Slot, now: Millis) -> Result<(), Refusal> {
         let own = self.state.players_clock(mover);
         if own.is_some_and(|clock| clock.deadline <= now) {
@@ -20,7 +20,8 @@ impl Table {
         Ok(())
     }
 
-    /// Where a timeout loses the game, getting up must be no way round it.
+    /// At a table where a timeout loses the game, the AI must not save a player who has left from that
+    /// loss.
     pub(crate) fn ai_plays_for(&self, holder: Holder) -> bool {
         match holder {
             Holder::Player => false,

@@ -1,5 +1,5 @@
-//! What a stored table must hold to before it runs. The engine aborts a table in its own process,
-//! so a panic in that would stop the engine, and again after each restart.
+//! The checks that a stored table must pass before it runs. The engine aborts a table in its own
+//! process, so a panic over a corrupt value would stop the engine, and again after each restart.
 
 use croupier_rules::Slots;
 
