@@ -130,6 +130,25 @@ test("the words of a grid stay whole on a phone, and a tap on one answers the qu
   assert.ok(played.postDataBuffer()?.includes("mammoth"));
 });
 
+test("a studio's own game that is named like a shipped one gets the generic page", async (t) => {
+  const site = await Site.open(t);
+  const page = await site.visit("", { player: await site.guest("Ada") });
+  await holdNews(page);
+  const viewSchema = JSON.stringify({ properties: { fen: {}, turn: {} } });
+  await answer(page, "ListGames", ListGamesResponseSchema, {
+    games: [{ game: "chess", minSlots: 2, maxSlots: 2, optionsSchema: "{}", viewSchema }],
+  });
+  await answer(page, "GetTable", GetTableResponseSchema, {
+    gameInfo: { tableId: 1n, game: "chess", status: TableStatus.PLAYING },
+    gameState: { stageId: "moving", viewJson: '{"fen":"hexagonal","turn":0}' },
+  });
+  await page.reload();
+  await page.goto("/#/table/1");
+  await region(page, "View")
+    .getByText(/hexagonal/i)
+    .waitFor();
+});
+
 test("a schema's decks, sets, rows and nested objects make a form that gives them back", async (t) => {
   const site = await Site.open(t);
   const page = await site.visit("#/new/duel", { player: await site.guest("Ada") });

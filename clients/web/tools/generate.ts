@@ -60,4 +60,10 @@ const { games } = await new Croupier({ url: server.url }).lobby.listGames({}).fi
 rmSync(out, { recursive: true, force: true });
 execFileSync("buf", ["generate", "--output", out], { stdio: "inherit" });
 mkdirSync(`${out}/games`);
-for (const game of games) writeFileSync(`${out}/games/${game.game}.ts`, await typesOf(game));
+for (const game of games) {
+  const fields = `export const VIEW_FIELDS = ${JSON.stringify(JSON.parse(game.viewSchema).required)};`;
+  writeFileSync(
+    `${out}/games/${game.game}.ts`,
+    `${await typesOf(game)}\n/** The fields that every view has. */\n${fields}\n`,
+  );
+}

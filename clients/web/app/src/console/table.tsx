@@ -3,6 +3,7 @@ import { TableStatus } from "@croupier/client";
 import type { InspectTableResponse } from "@croupier/client/admin";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { noteView } from "../games/catalog.ts";
 import { isOver } from "../status.ts";
 import { Layout } from "../table/layout.tsx";
 import { Playback, stopsOf } from "../table/playback.tsx";
@@ -48,11 +49,13 @@ async function sceneAt(
     atIndex === undefined
       ? present
       : await admin().inspectTable({ tableId: info.tableId, asSlot, atIndex, fromIndex: present.nextIndex });
+  const view = gameState?.viewJson ? JSON.parse(gameState.viewJson) : undefined;
+  if (view !== undefined) noteView(info.game, view);
   return {
     info,
     stage: gameState?.stageId ?? "",
     currentSlots: gameState?.currentSlots ?? [],
-    view: gameState?.viewJson ? JSON.parse(gameState.viewJson) : undefined,
+    view,
     events: events.slice(0, Number(nextIndex)).map((event) => happening(event, false)),
     seat: asSlot,
     stateJson,

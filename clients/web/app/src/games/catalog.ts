@@ -1,4 +1,9 @@
 import type { Croupier, Game, TableInfo } from "@croupier/client";
+import { VIEW_FIELDS as BACKGAMMON } from "@croupier/client/games/backgammon";
+import { VIEW_FIELDS as CHESS } from "@croupier/client/games/chess";
+import { VIEW_FIELDS as DICE } from "@croupier/client/games/dice";
+import { VIEW_FIELDS as HEARTS } from "@croupier/client/games/hearts";
+import { VIEW_FIELDS as SPADES } from "@croupier/client/games/spades";
 import { signal } from "@preact/signals";
 import { STORED_KEY } from "../stored-key.ts";
 import type { GamePage } from "../table/scene.ts";
@@ -10,13 +15,35 @@ import { hearts } from "./hearts/page.tsx";
 import { importPage, shipped } from "./modules.tsx";
 import { spades } from "./spades/page.tsx";
 
-/** Each page is given only its own game's JSON, which is what makes the cast sound. */
+/** Each page is given only views that have all of its `fields`, which is what makes the cast sound. */
 const SHIPPED = new Map(
-  Object.entries({ hearts, spades, chess, backgammon, dice }).map(([game, page]) => [
-    game,
-    shipped(page as unknown as GamePage),
-  ]),
+  (
+    [
+      ["hearts", hearts, HEARTS],
+      ["spades", spades, SPADES],
+      ["chess", chess, CHESS],
+      ["backgammon", backgammon, BACKGAMMON],
+      ["dice", dice, DICE],
+    ] as const
+  ).map(([game, page, fields]) => [game as string, { page: shipped(page as unknown as GamePage), fields }]),
 );
+
+/** A studio's own games that only share a name with a shipped one, whose page could not draw them. */
+const namesakes = signal<ReadonlySet<string>>(new Set());
+
+/** Tells whether a game is such a namesake. `view` is one of its views, or anything with the same keys. */
+export function noteView(game: string, view: unknown): void {
+  const isNamesake = SHIPPED.get(game)?.fields.some((field) => !Object.hasOwn(Object(view), field)) ?? false;
+  if (isNamesake === namesakes.peek().has(game)) return;
+  const others = [...namesakes.peek()].filter((name) => name !== game);
+  namesakes.value = new Set(isNamesake ? [...others, game] : others);
+}
+
+function shippedPage({ game, module }: Version): GamePage | undefined {
+  // A published game's tables outlive it, if a later server has a game of that name compiled in.
+  const isPublished = module !== "" && gameNamed(game) !== undefined;
+  return isPublished || namesakes.value.has(game) ? undefined : SHIPPED.get(game)?.page;
+}
 
 /** The pages that games bring, by their paths. `null` is one that gives way to the client's own. */
 const loaded = signal<ReadonlyMap<string, GamePage | null>>(new Map());
@@ -37,6 +64,7 @@ export const games = signal<Game[]>([]);
 export async function loadGames(lobby: Croupier["lobby"]): Promise<void> {
   const order = [...SHIPPED.keys()].reverse();
   const listed = (await lobby.listGames({})).games;
+  for (const { game, viewSchema } of listed) noteView(game, viewSchema && JSON.parse(viewSchema).properties);
   await Promise.all(listed.map(({ game, pagePath }) => pagePath && load(game, pagePath)));
   games.value = listed.toSorted((a, b) => order.indexOf(b.game) - order.indexOf(a.game));
 }
@@ -66,7 +94,7 @@ export function pageOf(of: string | Version): GamePage {
   const { game, module } = typeof of === "string" ? { game: of, module: "" } : of;
   const brought = loaded.value.get(module ? `games/${module}.js` : (gameNamed(game)?.pagePath ?? ""));
   const isSettled = brought !== undefined || !module || !runsBroughtPages;
-  if (isSettled) return brought ?? SHIPPED.get(game) ?? genericPage(game);
+  if (isSettled) return brought ?? shippedPage({ game, module }) ?? genericPage(game);
   // Another version's page might fail on this one's view, so there is no board until the right one has come.
   void loadPage({ game, module });
   return { ...genericPage(game), title: pageOf(game).title, Board: NoBoard };

@@ -7,7 +7,7 @@ import {
   PromptSchema,
 } from "@croupier/client";
 import { batch, effect, signal } from "@preact/signals";
-import { loadPage } from "../games/catalog.ts";
+import { loadPage, noteView } from "../games/catalog.ts";
 import { forgetErrorsBefore } from "./page-errors.ts";
 
 const STORAGE_KEY = "croupier-workbench";
@@ -94,6 +94,8 @@ async function show(reply: Reply, asked: number): Promise<void> {
   if (asked !== turn) return;
   const seats = table?.seats.map((seat) => fromJson(NotifyUpdateResponseSchema, seat)) ?? [];
   for (const { gameInfo } of seats) if (gameInfo) gameInfo.module = module;
+  const viewJson = seats[0]?.gameState?.viewJson;
+  if (reply.game && viewJson) noteView(reply.game.name, JSON.parse(viewJson));
   const refused = table ? `Step ${played + 1} is refused now` : "The game cannot start";
   batch(() => {
     game.value = reply.game ?? game.value;

@@ -155,3 +155,6 @@ export interface Win {
   points: number;
   winner: number;
 }
+
+/** The fields that every view has. */
+export const VIEW_FIELDS = ["checkers","turn","dice","last_turn","cube","crawford","win","scores","target_score","pips"];

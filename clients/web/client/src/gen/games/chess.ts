@@ -82,3 +82,6 @@ export interface Ending {
    */
   winner: number | null;
 }
+
+/** The fields that every view has. */
+export const VIEW_FIELDS = ["fen","turn","check","last_move","draw_offer","ending","pgn"];

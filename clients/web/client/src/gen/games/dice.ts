@@ -127,3 +127,6 @@ export interface Player {
    */
   territories: number;
 }
+
+/** The fields that every view has. */
+export const VIEW_FIELDS = ["map","owners","dice","players","turn","round","max_rounds","last_battle"];

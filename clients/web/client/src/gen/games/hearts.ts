@@ -139,3 +139,6 @@ export interface Trick {
    */
   leader: number;
 }
+
+/** The fields that every view has. */
+export const VIEW_FIELDS = ["hand","passed","received","pass_direction","hand_number","hand_sizes","trick","last_trick","hearts_broken","points","scores","target_score"];

@@ -165,3 +165,6 @@ export interface Tally {
    */
   tricks: number;
 }
+
+/** The fields that every view has. */
+export const VIEW_FIELDS = ["hand","hand_number","hand_sizes","dealer","bids","tricks","trick","last_trick","spades_broken","scores","bags","target_score"];
