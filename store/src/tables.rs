@@ -1,5 +1,7 @@
 //! Finding tables: for their owner to load, and for lobbies to list.
 
+use std::ops::Range;
+
 use croupier_proto::{
     PlayerId, SHARDS, ShardSet, TableId,
     stored::Step,
@@ -16,7 +18,7 @@ use crate::{
     writes::{ACTIVE, Due},
 };
 
-/// Of a table in play, which has nothing packed.
+/// The last step of a table in play. It is in `steps`, since only ended tables are packed.
 const LAST_STEP: &str = "(SELECT events FROM steps WHERE steps.table_id = tables.table_id \
     ORDER BY next_index DESC, number DESC LIMIT 1)";
 
@@ -25,8 +27,10 @@ pub struct StoredTable {
     /// `None` once the table has ended.
     pub due: Option<Due>,
     pub number: i64,
-    /// Its last, with a state that needs no other step.
+    /// The table's last step, with a state that can be read without any other step.
     pub step: Step,
+    /// If it is parked: the stored outages of its shard, oldest first.
+    pub outages: Vec<Range<Millis>>,
 }
 
 /// What is known of a table without reading any of its steps.
@@ -77,11 +81,20 @@ impl Store {
             count: 0,
         });
         let ends = self.rows_of(&Vec::from_iter(ends), Wanted::States).await?;
+        let is_parked = |due_at: Option<i64>| due_at > Some(ACTIVE);
+        let outages = match tables.iter().any(|table| is_parked(table.2)) {
+            true => self.outages().await?,
+            false => Vec::new(),
+        };
         let tables = tables
             .into_iter()
             .zip(ends)
             .map(|((table_id, settings, due_at), rows)| {
+                let shard = TableId(table_id).shard();
+                let missed =
+                    (outages.iter()).filter(|it| is_parked(due_at) && it.shards.contains(shard));
                 let table = step_with_state(&rows, u64::MAX).map(|step| StoredTable {
+                    outages: missed.map(|outage| outage.time.clone()).collect(),
                     settings,
                     due: due_at.and_then(Due::from_column),
                     number: rows.last().map_or(0, |row| row.number),

@@ -55,7 +55,7 @@ pub enum Input {
     WithdrawRematch {
         table_id: TableId,
     },
-    /// Ends the game as it stands, unless a player is playing it.
+    /// Aborts a game that only the AI is playing, unless it is rated or has a stake.
     StopUnattended,
     /// A move, a side move, or one of the table's own moves that undo others.
     Move {
@@ -78,7 +78,8 @@ pub enum Input {
         player_id: PlayerId,
         text: String,
     },
-    /// Offers a fresh id. The answer is the one that stands.
+    /// Offers a fresh id for the rematch. If the table has a rematch already, the answer is that one's
+    /// id.
     Rematch {
         player_id: PlayerId,
         table_id: TableId,
@@ -93,11 +94,9 @@ pub enum Input {
     },
     /// Fires what is due.
     Tick,
-    /// Players could not reach the table until `ended`: gives their clocks that time back.
-    Outage {
-        began: Option<Millis>,
-        ended: Millis,
-    },
+    /// The start, if it is known, and the end of each time in which players could not reach the table,
+    /// oldest first. Their clocks get back what they have not got back yet.
+    Outages(Vec<(Option<Millis>, Millis)>),
     /// Calls no game code. Does nothing once the table is over.
     Abort {
         reason: String,
@@ -121,7 +120,7 @@ impl Input {
             | Self::SayToTeam { player_id, .. }
             | Self::Rematch { player_id, .. } => Some(*player_id),
             Self::WithdrawRematch { .. } | Self::StopUnattended => None,
-            Self::BotMove { .. } | Self::Tick | Self::Outage { .. } | Self::Abort { .. } => None,
+            Self::BotMove { .. } | Self::Tick | Self::Outages(_) | Self::Abort { .. } => None,
         }
     }
 }
@@ -172,7 +171,7 @@ pub struct BotDecision {
     pub move_at: Millis,
 }
 
-/// Why a stored table cannot be run here. None holds any of the table's state.
+/// Why a stored table cannot be run here. No message quotes the table's state.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("this server has no game {0:?}")]
