@@ -50,6 +50,7 @@ function status(pid, key) {
 const withWorkers = (pid, own, ofWorker) =>
   status(pid, own) + sum(children(pid).map((child) => status(child, ofWorker)));
 export const rssKiB = (pid) => withWorkers(pid, "VmRSS", "RssAnon");
+export const ownRssKiB = (pid) => status(pid, "VmRSS");
 export const peakRssKiB = (pid) => withWorkers(pid, "VmHWM", "VmHWM");
 export const openFiles = (pid) => readdirSync(`/proc/${pid}/fd`).length;
 

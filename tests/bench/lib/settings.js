@@ -11,6 +11,7 @@ export const usage = `usage: tests/bench/run [OPTIONS] [BENCHMARK or GROUP]...  
   --warm-up SECONDS the peers' warm-up; Croupier gets half (5, or the window if that is shorter)
   --scale FACTOR    multiplies every count of tables, rows and spectators (1)
   --soak SECONDS    the length of the soak (60)
+  --soak-rate N     the moves a second of the soak's players (as many as the server takes)
   --no-peers        measure Croupier alone, without ratios
   --in-turns        compare the CPU of the named rows and peers over the same moments
   --server-core N   the core of the servers and the database (0)
@@ -36,6 +37,7 @@ function parse() {
     "warm-up": text(),
     scale: text("1"),
     soak: text("60"),
+    "soak-rate": text(),
     "server-core": text("0"),
     "load-core": text("1"),
     "no-peers": flag,
@@ -68,6 +70,7 @@ export const settings = {
   warmUp: values["warm-up"] ? atLeast(0.5, "warm-up") : Math.min(5, atLeast(0.5, "window")),
   scale: atLeast(0.0001, "scale"),
   soak: atLeast(3, "soak"),
+  soakRate: values["soak-rate"] === undefined ? undefined : atLeast(2, "soak-rate"),
   serverCore: values["server-core"],
   loadCore: values["load-core"],
   peers: !values["no-peers"],
