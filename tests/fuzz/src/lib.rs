@@ -1,15 +1,37 @@
 //! Fuzz targets. Each module has `check`, which panics on a fault, and `seeds`, from real play.
 
 mod database;
+pub mod differences;
 mod edits;
 pub mod moves;
 pub mod options;
-#[path = "../../../lobby/src/page.rs"]
-mod page;
 pub mod page_tokens;
 mod play;
+pub mod small_parsers;
 pub mod stored_records;
 pub mod websocket;
+
+// These are private in their crates, so they are compiled here a second time.
+#[path = "../../../lobby/src/server/address.rs"]
+mod address;
+#[allow(dead_code)]
+#[path = "../../../lobby/src/cluster"]
+mod cluster {
+    pub mod view_patch;
+}
+#[path = "../../../lobby/src/page.rs"]
+mod page;
+#[path = "../../../table-engine/sandbox/src/source_map.rs"]
+mod source_map;
+#[allow(dead_code)]
+#[path = "../../../lobby/src/text.rs"]
+mod text;
+#[path = "../../../clients/rust/src/views.rs"]
+mod views;
+#[path = "../../../lobby/src/word_filter.rs"]
+mod word_filter;
+
+use croupier_proto::v1;
 
 pub struct Target {
     pub name: &'static str,
@@ -23,7 +45,15 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = targets![moves, options, page_tokens, stored_records, websocket];
+pub const TARGETS: &[Target] = targets![
+    differences,
+    moves,
+    options,
+    page_tokens,
+    small_parsers,
+    stored_records,
+    websocket
+];
 
 /// Takes two bytes off the input, to choose one of `items`.
 fn pick<'i, T>(items: &'i [T], input: &mut &[u8]) -> Option<&'i T> {

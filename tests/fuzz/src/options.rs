@@ -42,6 +42,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     seeds.collect()
 }
 
+/// The tests of the lobby's `address` look for this here.
+#[cfg(test)]
+pub(crate) fn parse_network(text: &str) -> anyhow::Result<ipnet::IpNet> {
+    let alone = text.trim().parse::<std::net::IpAddr>();
+    Ok(alone.map(ipnet::IpNet::from).or_else(|_| text.parse())?)
+}
+
 #[test]
 fn every_game_is_fuzzed() {
     for rules in CATALOG.games() {
