@@ -18,7 +18,7 @@ const COMPARED = {
     "kill_until_playable_s",
   ],
   overload: ["moves_per_s over / full", "moves_per_s over"],
-  "overload-phases": ["moves_per_s over / full"],
+  "overload-phases": ["moves_per_s over / full", "cpu_us_per_move full / over"],
   spectators: ["engine_us_per_move watched", "lobby_us_per_spectator_and_move"],
   storage: ["hearts log_bytes_per_move", "hearts disk_bytes_per_game", "hearts disk_bytes_per_further_game"],
   idle: ["cluster commits_per_s", "cluster cpu_ms_per_s"],

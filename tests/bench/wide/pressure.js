@@ -59,11 +59,13 @@ export async function overload() {
 
 const LOADS = 20;
 const PAIRS_OF_PHASES = 6;
-const TURN_MS = 100;
+const TURN_MS = 50;
+/** With one, the cluster would wait for a load that has just been woken. */
+const LOADS_WHEN_FULL = 2;
 
 /**
- * Overload by itself, on one cluster and the same tables. Each load keeps a twentieth of them busy. Running one
- * load at a time fills the cluster, and running all leaves a move waiting at every table, as lasting overload does.
+ * Overload by itself, on one cluster and the same tables. Each load keeps a twentieth of them busy. Running two
+ * loads at a time fills the cluster, and running all leaves a move waiting at every table, as lasting overload does.
  */
 export async function overloadPhases() {
   const stack = await startCluster({ crowd: true });
@@ -71,9 +73,9 @@ export async function overloadPhases() {
   const [loads, tables] = [[], scaled(2000, 4)];
   let turn = 0;
   const run = async (isOver) => {
-    turn = (turn + 1) % loads.length;
+    turn++;
     for (const [i, { pid }] of loads.entries())
-      process.kill(pid, isOver || i === turn ? "SIGCONT" : "SIGSTOP");
+      process.kill(pid, isOver || (i + turn) % loads.length < LOADS_WHEN_FULL ? "SIGCONT" : "SIGSTOP");
     await sleep(TURN_MS);
   };
   while (loads.length < LOADS) {
@@ -110,8 +112,9 @@ export async function overloadPhases() {
   const ratios = phases.over.map((over, i) => over.moves_per_s / phases.full[i].moves_per_s);
   const figures = {
     "moves_per_s over / full": mean("over", "moves_per_s") / mean("full", "moves_per_s"),
-    "least of a pair": Math.min(...ratios),
-    "most of a pair": Math.max(...ratios),
+    "cpu_us_per_move full / over": mean("full", "cpu_us_per_move") / mean("over", "cpu_us_per_move"),
+    "moves_per_s over / full, least of a pair": Math.min(...ratios),
+    "moves_per_s over / full, most of a pair": Math.max(...ratios),
   };
   for (const key of ["moves_per_s", "cpu_us_per_move", "server_core", "pending_calls", "refusals"]) {
     for (const name in phases) figures[`${key} ${name}`] = mean(name, key);
