@@ -9,6 +9,7 @@ use croupier_proto::{
     time,
     v1::{GameDecision, GameState, TableInfo},
 };
+use prost::Message;
 
 /// Who asks to see a table, and how.
 #[derive(Clone)]
@@ -68,7 +69,7 @@ impl Snapshot {
             if let Some(decision) = self.decisions.get_mut(changed.slot_index as usize) {
                 let open = changed
                     .decision
-                    .filter(|new| *new != GameDecision::default());
+                    .filter(|new| new.decision_id != 0 || new.encoded_len() > 0);
                 decision.set(open.map(Box::new));
             }
         }

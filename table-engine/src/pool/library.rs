@@ -58,10 +58,7 @@ impl<T> Library<T> {
         {
             self.current.remove(game);
         }
-        match self.current.get(game) {
-            Some(current) if !is_replay => current_module.clone_from(current),
-            _ => current_module.clear(),
-        }
+        *current_module = self.current.get(game).filter(|_| !is_replay).cloned();
         bundles.retain(|bundle| {
             let jobs = worker.jobs.iter();
             let mut earlier = jobs.flat_map(|entry| &entry.assignment.job.bundles);

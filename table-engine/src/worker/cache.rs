@@ -20,7 +20,7 @@ pub struct Cached {
     pub used_at: Millis,
     /// The game's current module when the table was loaded. If a job names another, the table is
     /// loaded again.
-    pub offered_module: String,
+    pub offered_module: Option<String>,
 }
 
 #[derive(Default)]

@@ -78,7 +78,7 @@ impl Modules {
         &mut self,
         (table_id, settings, step): (TableId, &[u8], &Step),
         error: &LoadError,
-        current: &str,
+        current: Option<&str>,
         now: Millis,
     ) -> Result<Table, Said> {
         let unreadable = |error: &LoadError| Said::Unreadable(error.to_string());
@@ -88,12 +88,8 @@ impl Modules {
         if writer.is_empty() {
             return Err(unreadable(error));
         }
-        let current = if stored.status().is_over() {
-            ""
-        } else {
-            current
-        };
-        let others = [current, own].into_iter().filter(|it| !it.is_empty());
+        let current = current.filter(|_| !stored.status().is_over());
+        let others = current.into_iter().chain([own]).filter(|it| !it.is_empty());
         for module in others.take_while(|&it| it != writer) {
             let loaded = self.loaded.get(module);
             if loaded.is_some_and(|it| it.loops_on.iter().any(|other| other == writer)) {

@@ -84,9 +84,9 @@ pub struct Job {
     pub wants_turns: bool,
     #[prost(message, required, tag = "15")]
     pub terms: Terms,
-    /// Of a published game: the module that the table should move to. Empty if it is to stay.
-    #[prost(string, tag = "50")]
-    pub current_module: String,
+    /// Of a published game: the module that the table should move to. `None` if it is to stay.
+    #[prost(string, optional, tag = "50")]
+    pub current_module: Option<String>,
     /// What the worker has asked for with [`Said::Needs`].
     #[prost(message, repeated, tag = "51")]
     pub bundles: Vec<Bundle>,

@@ -175,7 +175,7 @@ impl Runner {
             }
             Ok(table) => table,
             Err(error) => {
-                let current = &job.current_module;
+                let current = job.current_module.as_deref();
                 (self.modules).load_table(
                     (table_id, &record.settings, &step),
                     &error,

@@ -15,6 +15,9 @@ const STRIDE: usize = 4;
 /// How far a piece is looked for, before and after the end of the last one.
 const BEHIND: usize = 16;
 const AHEAD: usize = 32;
+/// Up to this many bytes of edits, a piece that lies in line with the last is taken with no search for
+/// a longer one. In a state that repeats itself, that choice could go wrong again and again.
+const HASTY_UNTIL: usize = 128;
 /// After this many bytes of edits with no long piece among them, the whole old state is searched.
 const LOST_AFTER: usize = 256;
 const LONG_PIECE: usize = 64;
@@ -28,13 +31,24 @@ pub(crate) fn write(old: &[u8], new: &[u8]) -> Vec<u8> {
     let (mut old_end, mut new_end, mut aligned_at) = (0, 0, 0);
     let (mut at, mut blocks) = (0, None);
     while let Some(word) = new.get(at..).and_then(<[u8]>::first_chunk::<WORD>) {
+        // Most changes keep a value's length, and searching for each takes longer than all else here.
+        let is_hasty = edits.len() < HASTY_UNTIL;
+        let in_line = Some(old_end + at - new_end).filter(|_| is_hasty);
+        let in_line =
+            in_line.filter(|&from| old.get(from..).is_some_and(|old| old.starts_with(word)));
+        let may_wait = is_hasty && at < new_end + 2 * STRIDE;
+        let places = if in_line.is_some() || may_wait {
+            0
+        } else {
+            BEHIND + AHEAD
+        };
         let first = usize::saturating_sub(old_end, BEHIND);
-        let near = (first..).zip(old[first..].array_windows::<WORD>().take(BEHIND + AHEAD));
+        let near = (first..).zip(old[first..].array_windows::<WORD>().take(places));
         let near = near.filter_map(|(from, other)| (other == word).then_some(from));
         let is_lost = edits.len() - aligned_at + at - new_end > LOST_AFTER;
         let far = new[at..].first_chunk().filter(|_| is_lost);
         let far = far.and_then(|block| blocks.get_or_insert_with(|| index(old)).get(block));
-        let pieces = near.chain(far.copied());
+        let pieces = near.chain(in_line).chain(far.copied());
         let longest = pieces.map(|from| (common_length(&old[from..], &new[at..]), from));
         let Some((length, from)) = longest.max() else {
             at += STRIDE;
@@ -86,10 +100,15 @@ fn index(old: &[u8]) -> std::collections::HashMap<&[u8; BLOCK], usize> {
 }
 
 fn common_length(one: &[u8], other: &[u8]) -> usize {
-    let words = one.as_chunks::<WORD>().0.iter().zip(other.as_chunks().0);
-    let whole = WORD * words.take_while(|(one, other)| one == other).count();
-    let rest = one[whole..].iter().zip(&other[whole..]);
-    whole + rest.take_while(|(one, other)| one == other).count()
+    let mut length = 0;
+    for (&one, &other) in one.as_chunks().0.iter().zip(other.as_chunks().0) {
+        match u64::from_le_bytes(one) ^ u64::from_le_bytes(other) {
+            0 => length += WORD,
+            bits => return length + bits.trailing_zeros() as usize / 8,
+        }
+    }
+    let rest = one[length..].iter().zip(&other[length..]);
+    length + rest.take_while(|(one, other)| one == other).count()
 }
 
 fn put_number(number: usize, out: &mut Vec<u8>) {
@@ -166,6 +185,14 @@ mod tests {
         let mut moved = units.clone();
         moved.rotate_left(500);
         assert!(size(&old, &state("", &moved, &board, 10)) < 1_500);
+    }
+
+    #[test]
+    fn a_shift_of_a_state_that_repeats_itself_is_small() {
+        let mut rng = Rng::seed_from_u64(3);
+        let board: Vec<u8> = (0..32_000).map(|_| rng.random_bool(0.01).into()).collect();
+        let state = |log: &str| format!("{log:?},{board:?}");
+        assert!(size(&state(""), &state("abc")) < 2 * HASTY_UNTIL);
     }
 
     #[test]

@@ -49,7 +49,8 @@ impl Change<'_> {
         let Table {
             settings, state, ..
         } = &mut *self.table;
-        if state.module != settings.module {
+        let is_published = !(state.module.is_empty() && settings.module.is_empty());
+        if is_published && state.module != settings.module {
             state.module.clone_from(&settings.module);
             self.touch_info();
             (0..self.table.slots()).for_each(|slot| self.touch_decision(slot));

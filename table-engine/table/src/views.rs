@@ -96,7 +96,7 @@ impl Table {
             return decision;
         };
         decision.sleep = self.state.holder(slot).is_some_and(Holder::is_asleep);
-        decision.hint = self.hint(slot).unwrap_or_default().to_owned();
+        decision.hint = self.hint(slot).map(str::to_owned).unwrap_or_default();
         if let Some(clock) = self.state.players_clock(slot) {
             decision.decision_id = self.state.seats[slot].decisions;
             decision.deadline = Some(timestamp(clock.deadline));
