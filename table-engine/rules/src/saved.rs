@@ -40,7 +40,10 @@ pub struct SavedJson {
 #[non_exhaustive]
 pub enum LoadError {
     /// It is newer than the game, or [`Game::upgrade`](crate::Game::upgrade) gave up on it.
-    #[error("{game} state version {found} is unknown: this server has version {known}")]
+    #[error(
+        "{game} state version {found} is unknown: this server has version {known}{}",
+        if found < known { ", and the game's `upgrade` is missing or returned false" } else { "" }
+    )]
     Version {
         /// The game's name.
         game: &'static str,
@@ -53,7 +56,10 @@ pub enum LoadError {
     #[error("the stored stage {0:?} is unknown")]
     Stage(String),
     /// It does not parse. serde's message is left out, since it may quote a secret.
-    #[error("the stored state is corrupt at column {0}")]
+    #[error(
+        "the stored state is corrupt at column {0}, or does not fit the game's type: \
+         if the type has changed, raise `VERSION` and check `upgrade`"
+    )]
     Corrupt(usize),
 }
 

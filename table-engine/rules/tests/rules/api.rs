@@ -169,6 +169,7 @@ fn an_unknown_version_or_stage_or_a_corrupt_record_is_refused() {
     for version in [0, 4] {
         let error = error(&stored(version, "bidding", ""));
         assert!(matches!(error, LoadError::Version { found, .. } if found == version));
+        assert_eq!(error.to_string().contains("`upgrade`"), version == 0);
     }
     assert!(matches!(
         error(&stored(2, "offers", "")),
