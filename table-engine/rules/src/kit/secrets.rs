@@ -53,7 +53,10 @@ pub(super) fn check_step<L: Logic>(
                 let (json, varied_json) = (to_json(&own), to_json(&varied));
                 ensure(own == varied && json == varied_json, Check::Secrets, || {
                     let (who, both) = (name(viewer), [json, varied_json].join("\n"));
-                    format!("the view of {who} shows what is hidden from slot {slot}:\n{both}")
+                    format!(
+                        "the view of {who} shows what is hidden from slot {slot}, or else `sample` \
+                         or `vary` changed what that slot knows:\n{both}"
+                    )
                 })?;
             }
             let same = (other.awaits(), other.invites()) == (before.awaits(), before.invites());
