@@ -10,6 +10,9 @@ const MAX_PAGE_BYTES: usize = 2 << 20;
 /// The most that a request to publish may take.
 pub const MAX_BUNDLE_BYTES: usize = MAX_RULES_BYTES + MAX_SOURCE_MAP_BYTES + MAX_PAGE_BYTES + 64;
 
+/// What a module without a page is served as. The generic page fills in all that a page leaves out.
+pub const NO_PAGE: &str = "export default {};";
+
 /// The hidden command that checks a module. It reads a `PublishGameRequest`, and writes a zero
 /// byte and then a `CatalogGame`; or, ending with [`REFUSED`], what is wrong.
 pub const CHECK_COMMAND: &str = "check-module";

@@ -59,6 +59,8 @@ pub mod link {
     #[cfg(feature = "grpc")]
     pub use crate::cluster::*;
 
+    /// How long a lobby waits for a call's answer. Taking over a crashed engine's shards takes less.
+    pub const CALL_DEADLINE: crate::time::Millis = 4_000;
     /// The `rule` of the one ERROR_UNAVAILABLE that waiting does not cure.
     pub const UNREADABLE: &str = "table_unreadable";
     /// The most keys in a move, and the most bytes in each.

@@ -11,6 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use croupier_proto::games::NO_PAGE;
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
@@ -25,7 +26,6 @@ use crate::project::bundle::{Bundle, bundler, is_game_folder, without_node};
 const LOOK_FOR_PROGRAM_EVERY: Duration = Duration::from_millis(200);
 /// How long a request may take. The sandbox stops a script much sooner, but only this stops a Rust game.
 const PATIENCE: Duration = Duration::from_secs(15);
-const NO_PAGE: &str = "export default {};";
 
 struct Build {
     number: u64,

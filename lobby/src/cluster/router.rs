@@ -7,15 +7,13 @@ use std::{
 
 use croupier_proto::{
     ByShard, Epoch, Refusal, Shard, ShardSet, TableId,
-    link::{self, Call, LinkRequest, Reply, Watch, call::Request, reply::Answer},
+    link::{self, CALL_DEADLINE, Call, LinkRequest, Reply, Watch, call::Request, reply::Answer},
     time::Millis,
 };
 use prost::Message;
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-/// How long a call waits for its answer. Taking over a crashed engine's shards takes less.
-const CALL_DEADLINE: Millis = 4_000;
 /// The most calls that may wait for one engine, whether it is alive or dead.
 const MAX_PENDING_CALLS: usize = 20_000;
 /// Once an engine has been this slow to answer, its queue is kept short: more calls would time out

@@ -1,5 +1,6 @@
 //! The pages that games bring, at `/games/HASH.js`.
 
+use croupier_proto::games::NO_PAGE;
 use http::{Response, StatusCode, header};
 use http_body_util::Full;
 use tonic::body::Body;
@@ -8,8 +9,6 @@ use super::Reply;
 use crate::cluster::Engines;
 
 const HASH_DIGITS: usize = 32;
-/// What a module without a page is served as. The generic page fills in all that a page leaves out.
-const NO_PAGE: &str = "export default {};";
 
 /// `None` unless the path is `/games/HASH.js`.
 pub async fn answer(engines: &Engines, path: &str) -> Option<Reply> {

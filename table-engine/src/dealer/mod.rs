@@ -35,7 +35,7 @@ use std::{collections::BTreeSet, mem};
 
 use croupier_proto::{
     TableId,
-    link::{LinkRequest, LinkResponse},
+    link::{CALL_DEADLINE, LinkRequest, LinkResponse},
     time::Millis,
 };
 use rand::rngs::StdRng;
@@ -61,7 +61,7 @@ use crate::{
 const SWEEP_EVERY: Millis = 1_000;
 /// Under overload, a timer waits up to this long for the calls that came before it. By then, the
 /// lobbies have given up on those calls.
-const TIMERS_WAIT_FOR_CALLS: Millis = 4_000;
+const TIMERS_WAIT_FOR_CALLS: Millis = CALL_DEADLINE;
 /// With this many jobs unanswered, the dealer starts no more, and so pushes back on the lobbies.
 const MAX_JOBS: usize = 2_000;
 

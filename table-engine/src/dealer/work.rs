@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use croupier_proto::{
     PlayerId, Refusal, TableId,
-    link::{Call, Empty, Watch, call::Request, reply::Answer},
+    link::{CALL_DEADLINE, Call, Empty, Watch, call::Request, reply::Answer},
     time::Millis,
 };
 use croupier_store::Due;
@@ -25,8 +25,6 @@ use crate::{
 /// Invite codes leave out the symbols that people mistake for others. Twelve symbols give 59 bits.
 const INVITE_SYMBOLS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const INVITE_LENGTH: usize = 12;
-/// No lobby waits longer for an answer.
-const CALL_DEADLINE: Millis = 4_000;
 
 /// What comes back from the pool with a job's report.
 pub struct Tag {
