@@ -25,6 +25,7 @@ mod tables;
 mod text;
 mod wake_filter;
 mod webhooks;
+mod weng_lin;
 mod word_filter;
 
 use std::sync::Arc;

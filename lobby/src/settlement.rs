@@ -12,7 +12,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::ratings;
+use crate::weng_lin;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
@@ -56,7 +56,10 @@ impl Settlement {
     async fn settle_all(&self) -> croupier_store::Result<()> {
         let mut after = None;
         loop {
-            after = self.store.settle(after, ratings::rate, time::now()).await?;
+            after = self
+                .store
+                .settle(after, weng_lin::rate, time::now())
+                .await?;
             if after.is_none() {
                 return Ok(());
             }

@@ -7,7 +7,10 @@ use croupier_store::queue::{Candidate, Search};
 use croupier_store::settlement::NEWCOMER;
 use prost::Message;
 
-use super::{search, seats};
+use super::{
+    search,
+    seats::{self, Party},
+};
 
 /// How far from a player's rating their rivals may be, at first and for each second of waiting.
 const FIRST_WINDOW: i64 = 100;
@@ -18,8 +21,6 @@ const MOST_TRIED: usize = 256;
 
 /// A party's mean rating, and its index.
 type Entry = (i64, usize);
-/// Indexes into the queue: friends who have all come, or a player alone.
-pub type Party = Vec<usize>;
 
 /// What players must agree on to meet.
 fn kind(search: &Search) -> (&str, u32, Vec<u8>) {

@@ -6,7 +6,8 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use croupier_store::queue::Search;
 use rand::{Rng, seq::SliceRandom};
 
-use super::grouping::Party;
+/// Indexes into the queue: friends who have all come, or a player alone.
+pub type Party = Vec<usize>;
 
 /// The slots of each team. A table without teams is one.
 fn teams(search: &Search) -> Vec<Vec<u32>> {

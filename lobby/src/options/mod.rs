@@ -2,6 +2,7 @@
 
 mod addresses;
 pub mod site;
+mod webhooks;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -12,7 +13,8 @@ use ipnet::IpNet;
 use url::Url;
 
 pub(crate) use self::addresses::{is_loopback, parse_network, parse_origin, parse_url};
-use crate::{limits::Setting, webhooks::WebhookOptions};
+use self::webhooks::WebhookOptions;
+use crate::limits::Setting;
 
 pub const STRICT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; \
                              base-uri 'none'; form-action 'self'; frame-ancestors 'none'";

@@ -3,7 +3,6 @@
 //! Each lobby has a loop for each receiver, so a slow one holds up no other. Lobbies share the work
 //! by taking deliveries for a few seconds at a time. What a dead lobby had taken is soon due again.
 
-mod options;
 mod receiver;
 
 use std::{sync::Arc, time::Duration};
@@ -23,7 +22,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-pub use self::{options::WebhookOptions, receiver::Receiver};
+pub use self::receiver::{Receiver, Secret};
 use crate::tables::Tables;
 
 /// How many requests one lobby may have open to one receiver.

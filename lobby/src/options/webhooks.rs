@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use url::Url;
 
-use super::{Receiver, receiver::Secret};
-use crate::options::{Entry, entry, is_loopback};
+use super::{Entry, entry, is_loopback};
+use crate::webhooks::{Receiver, Secret};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct WebhookOptions {
