@@ -96,7 +96,7 @@ impl Matchmaker {
         }
         self.changed.notify_one();
         let matchmaker = self.clone();
-        let place = Place {
+        let place = QueueHold {
             matchmaker,
             caller,
             place_id,
@@ -150,7 +150,7 @@ fn replaced() -> Refusal {
 }
 
 /// A stream's hold on its place in the queue.
-struct Place {
+struct QueueHold {
     matchmaker: Arc<Matchmaker>,
     caller: Caller,
     place_id: i64,
@@ -161,7 +161,7 @@ struct Place {
     _permit: StreamPermit,
 }
 
-impl Place {
+impl QueueHold {
     async fn news(&mut self) -> Result<Option<TableId>, Refusal> {
         tokio::select! {
             biased;
@@ -178,7 +178,7 @@ impl Place {
     }
 }
 
-impl Drop for Place {
+impl Drop for QueueHold {
     fn drop(&mut self) {
         let (mut waiters, player_id) = (self.matchmaker.waiters.lock(), self.caller.player_id());
         if waiters

@@ -1,4 +1,4 @@
-//! One stream's place in one table, and the next message that it is owed.
+//! How far one stream has followed one table, and the next message that it is owed.
 
 use std::{ops::Range, sync::Arc, time::Duration};
 
@@ -13,7 +13,7 @@ use crate::auth::Caller;
 use crate::cluster::{Access, Feed, Snapshot};
 use crate::tables::{check_from_index, history_lost};
 
-pub struct Place {
+pub struct Follower {
     table_id: TableId,
     caller: Caller,
     access: Access,
@@ -58,7 +58,7 @@ pub fn refused(table_id: TableId, refusal: Refusal) -> NotifyEventsResponse {
     }
 }
 
-impl Place {
+impl Follower {
     pub fn new(cursor: &Cursor, caller: Caller, access: Access, admitted_at: u64) -> Self {
         Self {
             table_id: TableId(cursor.table_id),

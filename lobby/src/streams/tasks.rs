@@ -17,7 +17,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::following::{Next, Place, refused};
+use super::following::{Follower, Next, refused};
 use crate::{
     auth::Caller,
     cluster::{Access, Notices, Subscription},
@@ -173,7 +173,7 @@ impl Shared {
         } = admission;
         let table_id = TableId(cursor.table_id);
         let feed = feed.unwrap_or_else(|| self.subscribe(&cursor));
-        let mut place = Place::new(
+        let mut follower = Follower::new(
             &cursor,
             self.caller.clone(),
             self.access(&cursor),
@@ -182,17 +182,17 @@ impl Shared {
         let following = async move {
             loop {
                 self.room().await;
-                match self.catch_up(&feed, &mut place) {
+                match self.catch_up(&feed, &mut follower) {
                     Wait::Nothing => {}
-                    Wait::Change => match place.chat_left() {
+                    Wait::Change => match follower.chat_left() {
                         Some(left) => _ = Box::pin(timeout(left, feed.changed())).await,
                         None => feed.changed().await,
                     },
                     Wait::Store(indexes) => match Box::pin(self.read(table_id, indexes)).await {
-                        Ok(events) => place.backlog = events,
+                        Ok(events) => follower.backlog = events,
                         Err(refusal) => {
                             self.send(refused(table_id, refusal));
-                            return Step::Stopped(table_id, Some(place.index));
+                            return Step::Stopped(table_id, Some(follower.index));
                         }
                     },
                     Wait::Never(next_index) => return Step::Stopped(table_id, next_index),
@@ -205,9 +205,9 @@ impl Shared {
 
     /// Sends the table's next message, if it has one. This is not async, so that a waiting task
     /// keeps no room for a message.
-    fn catch_up(&self, feed: &Subscription, place: &mut Place) -> Wait {
+    fn catch_up(&self, feed: &Subscription, follower: &mut Follower) -> Wait {
         let next = feed.read(|feed| {
-            let next = place.advance(feed);
+            let next = follower.advance(feed);
             let is_behind = matches!(next, Next::Read(_) | Next::Page(_));
             (next, is_behind)
         });
@@ -219,11 +219,15 @@ impl Shared {
             Next::Last(message) => {
                 let rule = (message.error.iter()).find_map(|error| error.metadata.get("rule"));
                 let is_lost = rule.is_some_and(|rule| rule == HISTORY_LOST);
-                (message, Wait::Never((!is_lost).then_some(place.index)))
+                (message, Wait::Never((!is_lost).then_some(follower.index)))
             }
         };
-        if let Some(state) = message.game_state.as_mut().filter(|_| place.wants_patches) {
-            feed.patch(&mut place.sent_view, state);
+        if let Some(state) = message
+            .game_state
+            .as_mut()
+            .filter(|_| follower.wants_patches)
+        {
+            feed.patch(&mut follower.sent_view, state);
         }
         self.send(message);
         wait
