@@ -9,7 +9,7 @@ use croupier_proto::{
 };
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::QueryAs};
 
-use crate::{Result, Store, bounded, profiles::REGISTERED};
+use crate::{Result, Store, bounded, player_row::REGISTERED};
 
 /// The prefix of the subjects that a backend gives. An issuer's subjects begin with its URL.
 pub const BACKEND_SUBJECT: &str = "backend ";

@@ -2,7 +2,7 @@
 
 use croupier_proto::{PlayerId, v1::Player};
 
-use crate::{Result, Store, bounded, counters::Counter, sessions::announce};
+use crate::{Result, Store, bounded, counters::Counter, player_row::announce};
 
 /// A column beside `players`: those whom the player has blocked, for [`parse`].
 pub(crate) const BLOCKED: &str = "coalesce((SELECT string_agg(CAST(blocked_id AS TEXT), ',') \

@@ -6,8 +6,8 @@ use sqlx::{
 };
 
 use crate::{
-    Backend, Error, Result, Store, Writes, bounded, chips, leases::lease_key, outbox,
-    postgres::ConnectionGroup,
+    Backend, Error, Result, Store, Writes, bounded, chips, connection_group::ConnectionGroup,
+    leases::lease_key, outbox,
 };
 
 /// Begins each of the group commit's statements, so that they can be found in PostgreSQL's statistics.

@@ -4,7 +4,7 @@
 use croupier_proto::{ERASED_NAME, PlayerId, time::Millis};
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, bounded, counters::Counter, outbox::Webhook, sessions::announce};
+use crate::{Result, Store, bounded, counters::Counter, outbox::Webhook, player_row::announce};
 
 const PLAYERS_AT_ONCE: i64 = 32;
 

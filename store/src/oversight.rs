@@ -10,7 +10,7 @@ use croupier_proto::{
 use prost::Message;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, bounded, writes::VACANT};
+use crate::{Result, Store, bounded, rows::VACANT};
 
 /// So that the overview costs little, however long a queue has grown.
 const MOST_QUEUED: i64 = 10_000;

@@ -12,7 +12,7 @@ use crate::{
     Backend, Error, Result, Store, bounded,
     history_row::{self, Columns, HistoryRow},
     lists::integer_rows,
-    writes::TO_PACK,
+    rows::TO_PACK,
 };
 
 const EVENTS_PER_RUN: i64 = 500;

@@ -8,7 +8,8 @@ use crate::{
     chips::{self, STARTING_CHIPS},
     counters::Counter,
     departures,
-    sessions::{NewSession, TicketHash, announce},
+    player_row::announce,
+    sessions::{NewSession, TicketHash},
 };
 
 /// A cleaned name. No two registered players share a key or a look.

@@ -19,7 +19,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use crate::{Result, TIME_LIMIT, postgres::ConnectionGroup};
+use crate::{Result, TIME_LIMIT, connection_group::ConnectionGroup};
 
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 /// A connection that has idled longer may have died with a restart of the database.

@@ -9,10 +9,7 @@ use croupier_proto::{
 };
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, bounded, players::Name};
-
-/// A column: 1 for a registered player, 0 for a guest.
-pub(crate) const REGISTERED: &str = "CAST(CASE WHEN name_key IS NULL THEN 0 ELSE 1 END AS BIGINT)";
+use crate::{Result, Store, bounded, player_row::REGISTERED, players::Name};
 
 /// What decides whether somebody may sign in as this player.
 pub struct Login {

@@ -14,7 +14,7 @@ use crate::{
     counters::Counter,
     insert::{Column, Insert},
     lists::integer_rows,
-    profiles::REGISTERED,
+    player_row::REGISTERED,
 };
 
 /// A place whose lobby has been silent for this long is not matched.

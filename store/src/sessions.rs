@@ -12,7 +12,7 @@ use crate::{
     counters::Counter,
     departures,
     lists::integer_rows,
-    profiles::REGISTERED,
+    player_row::{REGISTERED, announce},
 };
 
 const CHANGES_AT_ONCE: i64 = 1000;
@@ -210,19 +210,4 @@ impl Store {
         };
         Ok(rows.into_iter().map(change).collect())
     }
-}
-
-/// Makes lobbies read this player's sessions again. `revision` comes from [`Counter::Players`].
-pub(crate) async fn announce(
-    connection: &mut AnyConnection,
-    player_id: PlayerId,
-    revision: i64,
-) -> sqlx::Result<()> {
-    let update = sqlx::query("UPDATE players SET revision = $2 WHERE player_id = $1");
-    update
-        .bind(player_id.0)
-        .bind(revision)
-        .execute(connection)
-        .await
-        .map(drop)
 }

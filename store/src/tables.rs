@@ -14,8 +14,8 @@ use sqlx::AssertSqlSafe;
 use crate::{
     Result, Span, Store, bounded,
     history_row::{SOURCES, decode},
+    rows::{ACTIVE, Due},
     steps::{Wanted, step_with_state},
-    writes::{ACTIVE, Due},
 };
 
 /// The last step of a table in play. It is in `steps`, since only ended tables are packed.

@@ -8,7 +8,7 @@ use croupier_proto::{
 use prost::Message;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, bounded, writes::VACANT};
+use crate::{Result, Store, bounded, rows::VACANT};
 
 /// How many of the attended tables of one creator, and of one address, a lobby puts first. Whoever
 /// follows hundreds of their own tables could otherwise fill the first page.

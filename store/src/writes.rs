@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use croupier_proto::{
-    EncodedStep, PlayerId, Shard, TableId,
+    Shard, TableId,
     stored::Outcome,
     time::Millis,
     v1::{GameFault, TableInfo, TableStatus},
@@ -12,70 +12,13 @@ use prost::Message;
 use sqlx::AnyConnection;
 
 use crate::{
-    Backend,
-    history_row::{self, HistoryRow},
+    Backend, history_row,
     insert::{Column, Insert},
     outbox::Webhook,
+    rows::{AchievementRow, StepRow, TO_PACK, TableRow, VACANT},
     traces::{self, Traces},
     usage,
 };
-
-/// The `due_at` of a table that is in its owner's memory.
-pub(crate) const ACTIVE: i64 = 0;
-/// The `due_at` of a table that has ended, until it is packed.
-pub(crate) const TO_PACK: i64 = -1;
-/// The `listed` of a public table that waits with no player seated.
-pub(crate) const VACANT: i64 = 2;
-
-/// When a table's owner must load it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Due {
-    /// As soon as it takes the shard.
-    Active,
-    /// By this time.
-    Parked(Millis),
-}
-
-impl Due {
-    fn column(self) -> i64 {
-        match self {
-            Self::Active => ACTIVE,
-            Self::Parked(time) => time.max(ACTIVE + 1),
-        }
-    }
-
-    pub(crate) fn from_column(due_at: i64) -> Option<Self> {
-        match due_at {
-            ..ACTIVE => None,
-            ACTIVE => Some(Self::Active),
-            time => Some(Self::Parked(time)),
-        }
-    }
-}
-
-pub struct StepRow {
-    pub(crate) table_id: TableId,
-    pub(crate) unattended: bool,
-    /// The players who sit down in this step.
-    joiners: Vec<PlayerId>,
-    pub(crate) row: HistoryRow,
-}
-
-pub struct TableRow {
-    pub info: TableInfo,
-    pub settings: Vec<u8>,
-    pub listed: bool,
-    pub due: Due,
-    pub time: Millis,
-}
-
-pub struct AchievementRow {
-    pub table_id: TableId,
-    pub player_id: PlayerId,
-    pub game: String,
-    pub achievement: String,
-    pub time: Millis,
-}
 
 #[derive(Default)]
 pub struct Writes {
@@ -87,21 +30,6 @@ pub struct Writes {
     pub webhooks: Vec<Webhook>,
     /// Only a table's first fault is kept.
     pub faults: Vec<(Millis, GameFault)>,
-}
-
-impl StepRow {
-    pub fn new(table_id: TableId, number: i64, step: &EncodedStep) -> Self {
-        Self {
-            table_id,
-            unattended: step.unattended,
-            joiners: step.joiners.iter().copied().map(PlayerId).collect(),
-            row: HistoryRow::single(number, step),
-        }
-    }
-
-    pub fn size(&self) -> usize {
-        self.row.size()
-    }
 }
 
 impl Writes {

@@ -1,6 +1,5 @@
 //! Connecting to PostgreSQL, and refusing a set-up in which Croupier would not be safe.
 
-mod connections;
 mod pooler;
 pub(crate) mod privileges;
 mod tls;
@@ -8,8 +7,10 @@ mod tls;
 use sqlx::{AnyConnection, Connection, Executor, postgres::PgConnectOptions};
 use url::Url;
 
-pub(crate) use self::connections::ConnectionGroup;
-use crate::{Backend, Error, Result, Store, address::malformed, bounded, pool::Pool};
+use crate::{
+    Backend, Error, Result, Store, address::malformed, bounded, connection_group::ConnectionGroup,
+    pool::Pool,
+};
 
 const POOL_SIZE: u32 = 8;
 

@@ -5,8 +5,7 @@
 
 use sqlx::{Connection, Executor, Row};
 
-use super::ConnectionGroup;
-use crate::{Error, Result, bounded};
+use crate::{Error, Result, bounded, connection_group::ConnectionGroup};
 
 /// Which of two connections asks, in turn. A pooler that reuses the latest session gives both the
 /// same one, and a pooler that rotates its sessions gives each of them several.

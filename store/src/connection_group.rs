@@ -1,4 +1,4 @@
-//! The settings of every connection, and asking the server about connections that do not answer.
+//! The settings of every connection to PostgreSQL, and asking the server about connections that do not answer.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -69,7 +69,7 @@ impl ConnectionGroup {
     }
 
     /// A connection that sets nothing, and is no member of the group.
-    pub(super) async fn connect_bare(&self) -> sqlx::Result<PgConnection> {
+    pub async fn connect_bare(&self) -> sqlx::Result<PgConnection> {
         let options: PgConnectOptions = self.url.parse()?;
         options.disable_statement_logging().connect().await
     }
