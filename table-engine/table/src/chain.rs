@@ -11,7 +11,6 @@ use lz4_flex::block;
 
 use crate::LoadError;
 use crate::difference::{self, put_bytes, take_bytes};
-use crate::record::first_line;
 
 /// Format 1. After this byte come the plain length, as 4 bytes with the lowest first, and an LZ4
 /// block. Its dictionary is the *base*, which follows the first line of the settings.
@@ -138,4 +137,10 @@ pub fn plain_state<'a>(settings: &[u8], state: &'a [u8]) -> Result<Cow<'a, [u8]>
         Some(&(CHAIN | AGAINST_BASE)) => Ok(Chain::read(settings, state)?.plain.into()),
         _ => Ok(state.into()),
     }
+}
+
+/// The first line, and what follows it if there is a line break.
+pub(crate) fn first_line(bytes: &[u8]) -> (&[u8], Option<&[u8]>) {
+    let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
+    (parts.next().unwrap_or_default(), parts.next())
 }

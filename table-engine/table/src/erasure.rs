@@ -12,9 +12,9 @@ use croupier_rules::scripts::Deed;
 use croupier_scenario::{Flow, Wake, World};
 use serde_json::Value;
 
+use crate::chain::first_line;
 use crate::drivers::context;
 use crate::own_words::erase_words;
-use crate::record::first_line;
 use crate::settings::Settings;
 use crate::state::State;
 use crate::{Chain, LoadError, plain_state};

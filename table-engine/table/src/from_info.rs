@@ -4,8 +4,8 @@
 use croupier_proto::v1::TableInfo;
 use croupier_proto::{PlayerId, TableId, time::millis};
 
+use crate::chain::first_line;
 use crate::drivers::{BotLevel, Holder};
-use crate::record::first_line;
 use crate::settings::Settings;
 use crate::state::{Person, State};
 use crate::validation::is_valid;

@@ -3,8 +3,7 @@
 use croupier_proto::time::Millis;
 use croupier_proto::{PlayerId, stored};
 
-use crate::chain::plain_state;
-use crate::record::first_line;
+use crate::chain::{first_line, plain_state};
 use crate::{LoadError, Table, events};
 
 /// A decision that waits for a player.

@@ -8,7 +8,7 @@ use croupier_proto::{TableId, stored};
 use croupier_rules::{Catalog, WAITING};
 use serde::Deserialize;
 
-use crate::chain::plain_state;
+use crate::chain::{first_line, plain_state};
 use crate::settings::Settings;
 use crate::state::State;
 use crate::validation::is_valid;
@@ -113,10 +113,4 @@ pub fn stored_stage(settings: &[u8], state: &[u8]) -> String {
         .1
         .and_then(|json| serde_json::from_slice::<Staged>(json).ok());
     staged.map_or_else(|| WAITING.to_owned(), |staged| staged.stage)
-}
-
-/// And what follows it.
-pub(crate) fn first_line(bytes: &[u8]) -> (&[u8], Option<&[u8]>) {
-    let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
-    (parts.next().unwrap_or_default(), parts.next())
 }
