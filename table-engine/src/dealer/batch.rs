@@ -11,7 +11,7 @@ use croupier_proto::{
 use croupier_store::Writes;
 use prost::Message;
 
-use super::{LinkId, erasing::EraseOrder, queries::Tenure};
+use super::{LinkId, rewriting::EraseOrder, tenure::Tenure};
 
 const MAX_BYTES: usize = 2 << 20;
 const MAX_OUTPUTS: usize = 4_000;

@@ -8,9 +8,9 @@ use rand::RngExt;
 
 use super::{
     Dealer, faults,
-    queries::Tenure,
     resident::{BotTurn, Choice},
     tables::Work,
+    tenure::Tenure,
     work::{Progress, Purpose, Tag},
 };
 use crate::{

@@ -15,7 +15,8 @@ use croupier_store::{Result, Staked, Transfer, Writes};
 use super::{
     Dealer, Effect, LinkId,
     batch::{Batch, Item},
-    queries::{Query, Tenure},
+    queries::Query,
+    tenure::{Tenure, only},
     work::Purpose,
 };
 use crate::{lease, worker::protocol::Done};
@@ -187,8 +188,4 @@ impl Dealer {
         }
         self.resume(table.table_id);
     }
-}
-
-pub fn only(table: Tenure) -> ByShard<Option<Epoch>> {
-    ByShard::from_fn(|shard| (shard == table.table_id.shard()).then_some(table.epoch))
 }

@@ -7,39 +7,20 @@
 use std::ops::ControlFlow;
 
 use croupier_proto::{
-    PlayerId, Refusal, ShardSet,
-    link::{Empty, UNREADABLE, call::Request, reply::Answer},
-};
-use croupier_store::{
-    Error, Fence, Store,
-    rewrite::{Part, Rewritten},
+    PlayerId, ShardSet,
+    link::{Empty, call::Request, reply::Answer},
 };
 use croupier_table::{Eraser, LoadError};
 
 use super::{
-    Dealer, Effect,
-    commits::only,
-    queries::{Query, Tenure},
+    Caller, Dealer, Effect,
+    queries::Query,
+    rewriting::{EraseOrder, Erased, unreadable},
     tables::{State, Work},
-    work::{Caller, Progress, Purpose},
+    tenure::{Tenure, only},
+    work::{Progress, Purpose},
 };
 use crate::worker::protocol::Task;
-
-#[derive(Clone, Copy)]
-pub struct EraseOrder {
-    table: Tenure,
-    player_id: PlayerId,
-    caller: Caller,
-}
-
-pub enum Erased {
-    /// More is left to erase. The table's settings have not changed yet.
-    Partly,
-    Wholly,
-    Refused(Refusal),
-    /// The shard is lost, or the last part may or may not be stored.
-    Uncertain,
-}
 
 impl Dealer {
     /// Begins the work if it is one of this module's calls, and otherwise gives it back.
@@ -142,47 +123,4 @@ impl Dealer {
             },
         )
     }
-}
-
-/// Rewrites the next part in the store.
-pub async fn run(store: &Store, order: EraseOrder, fence: &Fence) -> Erased {
-    let part = match prepare(store, order).await {
-        Ok(Some(part)) => part,
-        Ok(None) => return Erased::Partly,
-        Err(refusal) => return Erased::Refused(refusal),
-    };
-    match (part.is_last, store.store_part(fence, part).await) {
-        (true, Ok(Rewritten::Stored)) => Erased::Wholly,
-        (_, Ok(Rewritten::Stored | Rewritten::Outdated)) => Erased::Partly,
-        (_, Ok(Rewritten::Fenced)) => Erased::Uncertain,
-        (false, Err(error)) => Erased::Refused(error.into()),
-        (true, Err(error)) => {
-            tracing::error!(%error, "cannot store an erasure");
-            Erased::Uncertain
-        }
-    }
-}
-
-async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refusal> {
-    let (table_id, player_id) = (order.table.table_id, order.player_id);
-    let Some(mut part) = store.part_to_erase(table_id, player_id).await? else {
-        store.drop_trace(table_id, player_id).await?;
-        return Ok(None);
-    };
-    let rewriting = tokio::task::spawn_blocking(move || {
-        let mut eraser = Eraser::new(&part.settings, player_id, part.info.status().is_over());
-        part.edit_steps(|step| {
-            eraser
-                .step(step)
-                .map_err(|cause| Error::Corrupt(cause.to_string()))
-        })?;
-        part.leads_to = eraser.info(&mut part.info);
-        part.settings = eraser.settings();
-        Ok(Some(part))
-    });
-    rewriting.await.map_err(unreadable)?
-}
-
-fn unreadable(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::unavailable(cause.to_string()).with("rule", UNREADABLE)
 }

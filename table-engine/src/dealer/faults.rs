@@ -10,10 +10,10 @@ use croupier_table::{GAME_FAILED, LoadError, Table};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Dealer,
-    queries::Tenure,
+    Caller, Dealer,
     resident::Resident,
-    work::{Caller, Progress, Purpose, Tag},
+    tenure::Tenure,
+    work::{Progress, Purpose, Tag},
 };
 use crate::{
     pool::{Assignment, Finished},

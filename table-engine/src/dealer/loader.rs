@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use croupier_proto::{ShardSet, TableId, time::Millis};
 
-use super::queries::{Query, Tenure};
+use super::{queries::Query, tenure::Tenure};
 
 const TABLES_A_LOAD: usize = 500;
 const PAUSE_AFTER_FAILURE: Millis = 250;

@@ -10,12 +10,13 @@ use croupier_table::Table;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Dealer, Effect,
+    Caller, Dealer, Effect,
     loader::LOAD_AHEAD,
-    queries::{LoadedTables, Query, Tenure},
+    queries::{LoadedTables, Query},
     resident::Resident,
     tables::{State, Work},
-    work::{Caller, Progress, Purpose},
+    tenure::Tenure,
+    work::{Progress, Purpose},
 };
 use crate::worker::protocol::Record;
 

@@ -25,8 +25,10 @@ mod packer;
 pub mod queries;
 mod reports;
 mod resident;
+mod rewriting;
 mod shards;
 mod tables;
+mod tenure;
 mod watchers;
 mod webhooks;
 mod work;
@@ -68,6 +70,13 @@ const MAX_JOBS: usize = 2_000;
 /// One connection from a lobby.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(pub u64);
+
+/// Where a call's answer goes.
+#[derive(Clone, Copy)]
+pub struct Caller {
+    pub link: LinkId,
+    pub call_id: u64,
+}
 
 pub enum Input {
     LinkOpened(LinkId),

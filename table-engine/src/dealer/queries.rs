@@ -5,23 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use croupier_proto::{Epoch, ShardSet, TableId, time::Millis};
+use croupier_proto::{ShardSet, TableId, time::Millis};
 use croupier_store::{
     Backend, Committer, Fence, PastOutage, Result, Staked, Store, StoredTable, TableSummary,
     Transfer, Writes,
 };
 use tokio::sync::{Mutex, Semaphore};
 
-use super::erasing;
-pub use super::erasing::{EraseOrder, Erased};
+use super::{
+    rewriting::{self, EraseOrder, Erased},
+    tenure::Tenure,
+};
 use crate::worker::protocol::Bundle;
-
-/// A table under one epoch of its shard. What was begun under an earlier one is out of date.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Tenure {
-    pub table_id: TableId,
-    pub epoch: Epoch,
-}
 
 pub enum Query {
     /// The group commit. There is one at a time.
@@ -109,7 +104,7 @@ impl Executor {
             }
             Query::Erase(order, fence) => {
                 let _turn = self.erasing.lock().await;
-                Outcome::Erased(order, erasing::run(store, order, &fence).await)
+                Outcome::Erased(order, rewriting::run(store, order, &fence).await)
             }
             Query::Pack(shards) => {
                 pack(store, shards).await;

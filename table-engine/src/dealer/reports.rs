@@ -11,9 +11,9 @@ use prost::Message;
 use super::{
     Dealer, LinkId,
     batch::Item,
-    queries::Tenure,
     resident::Resident,
     tables::State,
+    tenure::Tenure,
     work::{Progress, Purpose, Tag},
 };
 use crate::{

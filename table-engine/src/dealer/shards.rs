@@ -7,7 +7,7 @@ use croupier_proto::{
 };
 use croupier_store::{Fence, PastOutage};
 
-use super::queries::Tenure;
+use super::tenure::Tenure;
 use crate::worker::protocol::Outage;
 
 /// A shorter outage, such as a handover, is not worth storing for the tables that are parked.

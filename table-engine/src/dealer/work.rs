@@ -11,9 +11,9 @@ use croupier_store::Due;
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
-    Dealer, LinkId,
-    queries::Tenure,
+    Caller, Dealer, LinkId,
     tables::{State, Work},
+    tenure::Tenure,
     watchers,
 };
 use crate::{
@@ -54,12 +54,6 @@ pub enum Purpose {
     BotMove,
     /// Nobody waits for it.
     Upkeep,
-}
-
-#[derive(Clone, Copy)]
-pub struct Caller {
-    pub link: LinkId,
-    pub call_id: u64,
 }
 
 /// Whether a piece of work has left its table waiting for a worker or the store.
