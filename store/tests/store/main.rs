@@ -19,11 +19,15 @@ macro_rules! on_both {
 }
 
 mod claims;
+mod fencing;
+mod leases;
 mod opening;
+mod packing;
 mod players;
 mod queue;
 mod settlement;
 mod tables;
+mod writes;
 
 use croupier_store::Store;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
