@@ -11,6 +11,7 @@ mod cluster;
 mod games;
 pub mod health;
 mod limits;
+mod loopback;
 mod matchmaking;
 mod options;
 mod origins;

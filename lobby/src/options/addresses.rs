@@ -5,7 +5,9 @@ use std::net::IpAddr;
 use anyhow::{Context, ensure};
 use http::HeaderValue;
 use ipnet::IpNet;
-use url::{Host, Url};
+use url::Url;
+
+use crate::loopback::is_loopback;
 
 /// Brings an origin into the form in which browsers send it.
 pub fn parse_origin(text: &str) -> anyhow::Result<HeaderValue> {
@@ -34,14 +36,6 @@ pub fn parse_url(text: &str) -> anyhow::Result<Url> {
     let safe = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
     ensure!(safe, "must be an https URL, unless it is on this machine");
     Ok(url)
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 #[cfg(test)]

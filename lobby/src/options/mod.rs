@@ -12,7 +12,7 @@ use http::HeaderValue;
 use ipnet::IpNet;
 use url::Url;
 
-pub(crate) use self::addresses::{is_loopback, parse_network, parse_origin, parse_url};
+pub(crate) use self::addresses::{parse_network, parse_origin, parse_url};
 use self::webhooks::WebhookOptions;
 use crate::limits::Setting;
 

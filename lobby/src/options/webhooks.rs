@@ -5,8 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use url::Url;
 
-use super::{Entry, entry, is_loopback};
-use crate::webhooks::{Receiver, Secret};
+use super::{Entry, entry};
+use crate::{
+    loopback::is_loopback,
+    webhooks::{Receiver, Secret},
+};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct WebhookOptions {

@@ -22,7 +22,7 @@ use http::{
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
-use crate::options::is_loopback;
+use crate::loopback::is_loopback;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const LEAST_SECRET_BYTES: usize = 24;
