@@ -11,6 +11,7 @@ mod cluster;
 mod games;
 pub mod health;
 mod limits;
+mod loopback;
 mod matchmaking;
 mod options;
 mod origins;
@@ -25,6 +26,7 @@ mod tables;
 mod text;
 mod wake_filter;
 mod webhooks;
+mod weng_lin;
 mod word_filter;
 
 use std::sync::Arc;

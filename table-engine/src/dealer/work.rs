@@ -4,16 +4,16 @@ use std::ops::ControlFlow;
 
 use croupier_proto::{
     PlayerId, Refusal, TableId,
-    link::{Call, Empty, Watch, call::Request, reply::Answer},
+    link::{CALL_DEADLINE, Call, Empty, Watch, call::Request, reply::Answer},
     time::Millis,
 };
 use croupier_store::Due;
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
-    Dealer, LinkId,
-    queries::Tenure,
+    Caller, Dealer, LinkId,
     tables::{State, Work},
+    tenure::Tenure,
     watchers,
 };
 use crate::{
@@ -25,8 +25,6 @@ use crate::{
 /// Invite codes leave out the symbols that people mistake for others. Twelve symbols give 59 bits.
 const INVITE_SYMBOLS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const INVITE_LENGTH: usize = 12;
-/// No lobby waits longer for an answer.
-const CALL_DEADLINE: Millis = 4_000;
 
 /// What comes back from the pool with a job's report.
 pub struct Tag {
@@ -56,12 +54,6 @@ pub enum Purpose {
     BotMove,
     /// Nobody waits for it.
     Upkeep,
-}
-
-#[derive(Clone, Copy)]
-pub struct Caller {
-    pub link: LinkId,
-    pub call_id: u64,
 }
 
 /// Whether a piece of work has left its table waiting for a worker or the store.
