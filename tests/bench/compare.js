@@ -71,12 +71,15 @@ async function inJson() {
   return runLoad("croupier", { phase: "saturated", port, servers: stack.pids(), ...saturated });
 }
 
-const memory = (transport) => async () => {
+/** All the players of a wave connect at the same moment. The peers' load seats ten tables at a time. */
+const memory = (transport, waves) => async () => {
   const stack = await startCluster();
   await sleep(1000);
   const idle = stack.rssKiB();
+  const wave = { ...mapValues(workloads.memory, (all) => Math.ceil(all / waves)), transport, warmUp: 0.1 };
+  for (let seated = 1; seated < waves; seated++) await stack.load(wave).nextReport();
   // As for the peers: one window after the last player is seated.
-  await stack.load({ ...workloads.memory, transport, warmUp: 0.1 }).measure();
+  await stack.load(wave).measure();
   const rss_kib_per_table = (stack.rssKiB() - idle) / workloads.memory.tables;
   return { rss_kib_per_table, idle_rss_mib: idle / 1024 };
 };
@@ -112,8 +115,9 @@ export const rows = {
   web: row(onCluster({ ...saturated, transport: "web" }), ["colyseus-postgres"]),
   "serve-light": row(served("postgres", { ...websocket, ...light }), batched, ...underLightLoad),
   light: row(onCluster(light), batched, ...underLightLoad),
-  "websocket-memory": row(memory("websocket"), ...inMemory),
-  memory: row(memory("unary"), ...inMemory),
+  "websocket-memory": row(memory("websocket", 20), ...inMemory),
+  "rush-memory": row(memory("websocket", 1), ...inMemory),
+  memory: row(memory("unary", 1), ...inMemory),
 };
 
 /** Every figure of each peer by itself. */
