@@ -15,46 +15,47 @@ use crate::{Result, Store, bounded, rows::VACANT};
 const FIRST_OF_PLAYER: i64 = 2;
 const FIRST_OF_ADDRESS: i64 = 10;
 
-/// The parts of the list, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// A seated player follows the table now.
-    Attended,
-    Seated,
-    Vacant,
-}
-
-impl Part {
-    pub const ALL: [Self; 3] = [Self::Attended, Self::Seated, Self::Vacant];
-}
-
 impl Store {
-    /// The tables of one part that come before a creation time and id, newest first.
+    /// The first tables of the list, each with the number of its part. The parts are the tables that a
+    /// seated player follows now, the others with a seated player, and the vacant ones. Each goes from
+    /// new to old, and starts before its own creation time and id.
+    ///
+    /// This is one statement, so that a table which changes its part meanwhile is found exactly once.
     pub async fn list_waiting(
         &self,
-        part: Part,
         game: Option<&str>,
-        before: (Millis, TableId),
+        before: [(Millis, TableId); 3],
         limit: i64,
         now: Millis,
-    ) -> Result<Vec<TableInfo>> {
-        let attended = "(SELECT table_id FROM attended_tables WHERE expires_at > $5)";
-        let part = match part {
-            Part::Attended => format!("listed = 1 AND table_id IN {attended}"),
-            Part::Seated => format!("listed = 1 AND table_id NOT IN {attended}"),
-            Part::Vacant => format!("listed = {VACANT} AND $5 > 0"),
+    ) -> Result<Vec<(i64, TableInfo)>> {
+        let of_game = game.map_or("$2 = ''", |_| "game = $2");
+        let select = |part: usize, condition: String| {
+            format!(
+                "SELECT * FROM (SELECT CAST({part} AS BIGINT) AS part, created_at, table_id, info FROM tables \
+                 WHERE status = {} AND {of_game} AND {condition} AND (created_at, table_id) < (${}, ${}) \
+                 ORDER BY created_at DESC, table_id DESC LIMIT $1) AS part_{part}",
+                TableStatus::Waiting as i32,
+                4 + 2 * part,
+                5 + 2 * part
+            )
         };
-        let of_game = game.map_or("$4 = ''", |_| "game = $4");
-        let query = sqlx::query_scalar(AssertSqlSafe(format!(
-            "SELECT info FROM tables WHERE status = {} AND {of_game} AND {part} \
-             AND (created_at, table_id) < ($1, $2) ORDER BY created_at DESC, table_id DESC LIMIT $3",
-            TableStatus::Waiting as i32
+        let attended = "(SELECT table_id FROM attended_tables WHERE expires_at > $3)";
+        let parts = [
+            select(0, format!("listed = 1 AND table_id IN {attended}")),
+            select(1, format!("listed = 1 AND table_id NOT IN {attended}")),
+            select(2, format!("listed = {VACANT}")),
+        ];
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT part, info FROM ({}) AS parts ORDER BY part, created_at DESC, table_id DESC LIMIT $1",
+            parts.join(" UNION ALL ")
         )));
-        let query = query.bind(before.0).bind(before.1.0).bind(limit);
-        let query = query.bind(game.unwrap_or_default()).bind(now);
-        let rows: Vec<Vec<u8>> = bounded(query.fetch_all(&self.reader())).await?;
+        let mut query = query.bind(limit).bind(game.unwrap_or_default()).bind(now);
+        for (created_at, table_id) in before {
+            query = query.bind(created_at).bind(table_id.0);
+        }
+        let rows: Vec<(i64, Vec<u8>)> = bounded(query.fetch_all(&self.reader())).await?;
         rows.iter()
-            .map(|info| Ok(TableInfo::decode(&info[..])?))
+            .map(|(part, info)| Ok((*part, TableInfo::decode(&info[..])?)))
             .collect()
     }
 

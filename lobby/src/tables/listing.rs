@@ -1,14 +1,13 @@
 //! Lists of tables, read from the store, with no engine's help.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use croupier_proto::{
     Refusal, TableId,
     time::{self, Millis},
     v1::{GetTablesRequest, GetTablesResponse, TableInfo, TableStatus},
 };
-use croupier_store::{TableFilter, waiting::Part};
-use rustc_hash::FxHashSet;
+use croupier_store::TableFilter;
 
 use super::Tables;
 use crate::{auth::Caller, games, page::Page, ratings};
@@ -63,7 +62,9 @@ impl Tables {
             };
             tables.extend(self.matching(filter, request.my_turn).await?);
         }
-        tables.sort_by_key(|info| Reverse(key(info)));
+        // A table that starts between the two queries is found by both. The later finding is kept.
+        tables.sort_by_key(|info| Reverse((key(info), info.status() == Playing)));
+        tables.dedup_by_key(|info| info.table_id);
         let next_page_token = page.finish(&mut tables, key);
         ratings::show_changes(&self.store, &self.settlement, &mut tables).await?;
         Ok(GetTablesResponse {
@@ -82,37 +83,19 @@ impl Tables {
         let now = time::now();
         let [first_part, created_at, table_id, began] =
             page.after.unwrap_or([0, i64::MAX, i64::MAX, i64::MAX]);
-        let mut rows = Vec::new();
-        for (index, part) in (0..)
-            .zip(Part::ALL)
-            .filter(|(index, _)| *index >= first_part)
-        {
-            let before = if index == first_part {
-                [created_at, table_id]
-            } else {
-                [began, i64::MAX]
-            };
-            let room = page.limit() - rows.len() as i64;
-            if room > 0 {
-                let found = self
-                    .store
-                    .list_waiting(part, game, position(before), room, now)
-                    .await?;
-                rows.extend(found.into_iter().map(|info| (index, info)));
-            }
-        }
+        let before = [0_i64, 1, 2].map(|part| match part.cmp(&first_part) {
+            Ordering::Less => position([i64::MIN; 2]),
+            Ordering::Equal => position([created_at, table_id]),
+            Ordering::Greater => position([began, i64::MAX]),
+        });
+        let rows = self.store.list_waiting(game, before, page.limit(), now);
+        let mut rows = rows.await?;
         let token = |(part, info): &(i64, TableInfo)| {
             [*part, info.created_at(), info.table_id, began.min(now)]
         };
         let next_page_token = page.finish(&mut rows, token);
-        // A table that changes its part between two queries is found by both.
-        let mut seen = FxHashSet::default();
-        let tables = rows
-            .into_iter()
-            .map(|(_, info)| info)
-            .filter(|info| seen.insert(info.table_id));
         Ok(GetTablesResponse {
-            tables: tables.collect(),
+            tables: rows.into_iter().map(|(_, info)| info).collect(),
             next_page_token,
         })
     }

@@ -12,6 +12,7 @@ on_both!(
     one_query_reads_each_span_exactly,
     a_corrupt_step_fails_only_its_own_table,
     tables_are_listed_newest_first_in_pages,
+    a_waiting_table_is_listed_once_while_its_player_comes_and_goes,
     a_newer_database_opens_unless_it_says_otherwise,
 );
 
@@ -131,6 +132,38 @@ async fn tables_are_listed_newest_first_in_pages(Database { store, _folder, .. }
         store.list_tables(mine).await.unwrap()[0].players_to_move,
         [1]
     );
+}
+
+async fn a_waiting_table_is_listed_once_while_its_player_comes_and_goes(database: Database) {
+    let (store, mut writes) = (&database.store, Writes::default());
+    for (table_id, players) in [(30, &[1][..]), (60, &[2]), (90, &[])] {
+        add_table(&mut writes, table_id, TableStatus::Waiting, players);
+    }
+    commit(store, writes).await;
+    let listed = async || -> Vec<(i64, i64)> {
+        let rows = store.list_waiting(None, [(i64::MAX, TableId(0)); 3], 9, 0);
+        let rows = rows.await.unwrap().into_iter();
+        rows.map(|(part, info)| (part, info.table_id)).collect()
+    };
+    let attend = async |tables: &[TableId]| store.set_attended(1, tables, 100, 0).await.unwrap();
+    let (away, there) = ([(1, 60), (1, 30), (2, 90)], [(0, 30), (1, 60), (2, 90)]);
+    assert_eq!(listed().await, away);
+    attend(&[TableId(30)]).await;
+    assert_eq!(listed().await, there);
+
+    let come_and_go = async {
+        for _ in 0..50 {
+            attend(&[]).await;
+            attend(&[TableId(30)]).await;
+        }
+    };
+    let read = async {
+        for _ in 0..200 {
+            let page = listed().await;
+            assert!(page == away || page == there, "{page:?}");
+        }
+    };
+    tokio::join!(come_and_go, read);
 }
 
 async fn a_newer_database_opens_unless_it_says_otherwise(database: Database) {
