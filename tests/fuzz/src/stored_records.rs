@@ -1,13 +1,20 @@
-//! Corrupt records, read and run as an engine would. The first byte says what follows: a row of
-//! `steps` to replace and its new events; a line of settings and a state; or edits to a stored pair.
+//! Corrupt records, read and run as an engine would. The first byte says what follows: a cell of
+//! `steps` or `packs` and its new bytes; the same, to be compressed as a pack is; a line of settings
+//! and a state; or edits to a stored pair.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::LazyLock,
 };
 
-use croupier_proto::{TableId, stored::Step, v1::TableInfo};
+use croupier_proto::{
+    TableId,
+    stored::{Step, Steps},
+    v1::TableInfo,
+};
 use croupier_table::{Chain, Input, Table, plain_state, stored_game, stored_stage};
+use prost::Message;
+use sqlx::AssertSqlSafe;
 
 use crate::{
     database::{DATABASE, Database, block_on},
@@ -16,22 +23,51 @@ use crate::{
     play::{CATALOG, START, legal_move, turn},
 };
 
-const ROW: u8 = b'R';
+const CELL: u8 = b'C';
+const PACK: u8 = b'P';
 const STATE: u8 = b'S';
 const EDITS: u8 = b'E';
 const ROUNDS: usize = 3;
 
-/// Its `rowid`, `table_id`, `next_index` and `events`.
-type Row = (i64, i64, i64, Vec<u8>);
+/// One column of one row of a table's history.
+struct Cell {
+    source: &'static str,
+    column: &'static str,
+    rowid: i64,
+    table_id: i64,
+    next_index: i64,
+    bytes: Vec<u8>,
+}
 
-static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let query = sqlx::query_as("SELECT rowid, table_id, next_index, events FROM steps");
-    DATABASE.with(|database| block_on(query.fetch_all(&database.raw)).unwrap())
+fn cells(source: &'static str, column: &'static str) -> impl Iterator<Item = Cell> {
+    let query = sqlx::query_as(AssertSqlSafe(format!(
+        "SELECT rowid, table_id, next_index, {column} FROM {source} WHERE {column} IS NOT NULL"
+    )));
+    let rows = DATABASE.with(|database| block_on(query.fetch_all(&database.raw)).unwrap());
+    assert!(!rows.is_empty(), "the fixture has no {source}");
+    let cell = move |(rowid, table_id, next_index, bytes)| Cell {
+        source,
+        column,
+        rowid,
+        table_id,
+        next_index,
+        bytes,
+    };
+    rows.into_iter().map(cell)
+}
+
+static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| {
+    let both = |source| cells(source, "events").chain(cells(source, "state"));
+    both("packs").chain(both("steps")).collect()
 });
 
-/// For each row, its table's settings and its state, a line each.
+/// For each row of `steps`, its table's settings and its state, a line each.
 static STATES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let state = |&(_, table_id, next_index, _): &Row| {
+    let state = |Cell {
+                     table_id,
+                     next_index,
+                     ..
+                 }| {
         DATABASE.with(|Database { store, .. }| {
             let stored = block_on(store.load_tables(&[TableId(table_id)]))
                 .unwrap()
@@ -45,14 +81,19 @@ static STATES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
             [settings.unwrap(), &state].join(&b'\n')
         })
     };
-    ROWS.iter().map(state).collect()
+    cells("steps", "events").map(state).collect()
 });
 
 pub fn check(input: &[u8]) {
     match input.split_first() {
-        Some((&ROW, mut data)) => {
-            if let Some(row) = pick(&ROWS, &mut data) {
-                DATABASE.with(|database| block_on(read_with(database, row, data)));
+        Some((&kind @ (CELL | PACK), mut data)) => {
+            if let Some(cell) = pick(&CELLS, &mut data) {
+                let data = if kind == PACK {
+                    pack(data)
+                } else {
+                    data.to_vec()
+                };
+                DATABASE.with(|database| block_on(read_with(database, cell, &data)));
             }
         }
         Some((&STATE, lines)) => run_lines(lines),
@@ -63,6 +104,15 @@ pub fn check(input: &[u8]) {
         }
         _ => {}
     }
+}
+
+/// A pack's checksum would otherwise keep the fuzzer from what lies inside.
+fn pack(plain: &[u8]) -> Vec<u8> {
+    let row = Steps {
+        packed: zstd::encode_all(plain, 1).unwrap(),
+        ..Steps::default()
+    };
+    row.encode_to_vec()
 }
 
 fn run_lines(lines: &[u8]) {
@@ -80,11 +130,13 @@ fn split(lines: &[u8]) -> (&[u8], Step) {
     (settings, step)
 }
 
-async fn read_with(database: &Database, row: &Row, data: &[u8]) {
-    let (&(rowid, table_id, next_index, ref original), store) = (row, &database.store);
+async fn read_with(database: &Database, cell: &Cell, data: &[u8]) {
+    let (table_id, store) = (cell.table_id, &database.store);
     let write = async |data: &[u8]| {
-        let update = sqlx::query("UPDATE steps SET events = $1 WHERE rowid = $2");
-        let update = update.bind(data.to_vec()).bind(rowid);
+        let Cell { source, column, .. } = cell;
+        let update = format!("UPDATE {source} SET {column} = $1 WHERE rowid = $2");
+        let update = sqlx::query(AssertSqlSafe(update));
+        let update = update.bind(data.to_vec()).bind(cell.rowid);
         update.execute(&database.raw).await.unwrap();
     };
     let (_, sound) = store
@@ -95,12 +147,12 @@ async fn read_with(database: &Database, row: &Row, data: &[u8]) {
     let settings = sound.unwrap().settings;
 
     write(data).await;
-    let index = (next_index as u64).saturating_sub(1);
+    let index = (cell.next_index as u64).saturating_sub(1);
     let _ = store.events(TableId(table_id), index, 2).await;
     let replayed = store.step_at(TableId(table_id), index).await.ok().flatten();
     let loaded = store.load_tables(&[TableId(table_id)]).await;
     let (_, loaded) = loaded.expect("a corrupt table fails no other").remove(0);
-    write(original).await;
+    write(&cell.bytes).await;
 
     for step in replayed
         .iter()
@@ -174,15 +226,23 @@ fn chained((chain, stored): &mut (Chain, Vec<u8>), lines: &[u8]) -> Vec<u8> {
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let rows = ROWS.iter().zip(&*STATES).enumerate();
+    let of_cells = CELLS.iter().enumerate().map(|(index, cell)| {
+        let (kind, bytes) = match cell.source {
+            "packs" => {
+                let packed = Steps::decode(&cell.bytes[..]).unwrap().packed;
+                (PACK, zstd::decode_all(&packed[..]).unwrap())
+            }
+            _ => (CELL, cell.bytes.clone()),
+        };
+        [vec![kind], picking(index, &bytes)].concat()
+    });
     let mut chain = (Chain::default(), Vec::new());
-    let seeds = rows.flat_map(move |(index, (row, state))| {
+    let of_states = STATES.iter().enumerate().flat_map(move |(index, state)| {
         [
-            [vec![ROW], picking(index, &row.3)].concat(),
             [&[STATE], &state[..]].concat(),
             [vec![STATE], chained(&mut chain, state)].concat(),
             [vec![EDITS], picking(index, &[index as u8, 0, 4, 1, 0])].concat(),
         ]
     });
-    seeds.collect()
+    of_cells.chain(of_states).collect()
 }
