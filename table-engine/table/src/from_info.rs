@@ -8,7 +8,7 @@ use crate::chain::first_line;
 use crate::drivers::{BotLevel, Holder};
 use crate::settings::Settings;
 use crate::state::{Person, State};
-use crate::validation::is_valid;
+use crate::validation::{is_in_range, is_valid};
 use crate::{LoadError, Table};
 
 impl Table {
@@ -20,8 +20,8 @@ impl Table {
         next_index: u64,
     ) -> Result<Self, LoadError> {
         let (line, base) = first_line(stored_settings);
-        let settings = Settings::of(&info, serde_json::from_slice(line).ok());
-        if settings.slots > croupier_rules::Slots::MAX {
+        let settings = Settings::of(&info, serde_json::from_slice(line).ok().filter(is_in_range));
+        if !is_in_range(&settings) {
             return Err(LoadError::Corrupt);
         }
         let mut state = State::new(info.slot_count as usize);
@@ -57,7 +57,7 @@ impl Table {
 }
 
 impl Settings {
-    /// What the info shows counts. The rest comes from `stored`, if that could be read.
+    /// What the info shows counts. The rest comes from `stored`, if that is sound.
     fn of(info: &TableInfo, stored: Option<Self>) -> Self {
         let stored = stored.unwrap_or_default();
         Self {

@@ -14,8 +14,7 @@ fn is_moderate(number: i64) -> bool {
     number.unsigned_abs() <= LARGEST
 }
 
-pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> bool {
-    let slots = state.seats.len();
+pub(crate) fn is_in_range(settings: &Settings) -> bool {
     let numbers = [
         settings.created,
         settings.turn_time,
@@ -25,6 +24,11 @@ pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> 
         settings.timing.increment,
         settings.timing.per_turn,
     ];
+    settings.slots <= Slots::MAX && numbers.into_iter().all(|n| n >= 0 && is_moderate(n))
+}
+
+pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> bool {
+    let slots = state.seats.len();
     let seats = state.seats.iter();
     let counts = seats.flat_map(|seat| [seat.decisions, seat.stood_in.unwrap_or(0)]);
     let balances = state.seats.iter();
@@ -43,11 +47,10 @@ pub(crate) fn is_valid(settings: &Settings, state: &State, first_index: u64) -> 
         }
         _ => true,
     };
-    settings.slots <= Slots::MAX
+    is_in_range(settings)
         && (1..=settings.slots).contains(&slots)
         && end_fits
         && balances.all(is_moderate)
-        && numbers.into_iter().all(|n| n >= 0 && is_moderate(n))
         && counts.chain([first_index]).all(|count| count <= LARGEST)
         && (state.clocks()).all(|(slot, driver)| slot < slots && has_moderate_times(driver))
 }

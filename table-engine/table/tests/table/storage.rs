@@ -128,6 +128,25 @@ fn a_record_that_parses_but_does_not_fit_its_table_is_corrupt() {
 }
 
 #[test]
+fn a_table_whose_settings_are_out_of_range_can_still_be_aborted() {
+    let room = Room::full(auction(2));
+    let stored = room.table.settings();
+    let line = stored.split(|&byte| byte == b'\n').next().unwrap();
+    for (key, value) in [
+        ("slots", json!(u64::MAX)),
+        ("timing", json!({ "bank": -1 })),
+    ] {
+        let mut settings: Value = serde_json::from_slice(line).unwrap();
+        settings[key] = value;
+        let settings = settings.to_string();
+        let mut table = Table::from_info(room.table.info(), settings.as_bytes(), 9).unwrap();
+        let reason = "damaged".into();
+        table.apply(Input::Abort { reason }, None, 0).unwrap();
+        assert!(table.status().is_over(), "{key}");
+    }
+}
+
+#[test]
 fn a_stored_answer_to_no_request_swallows_no_input() {
     let mut room = Room::full(auction(2));
     room.table = load_edited(&room, |lines| lines[0]["once"] = json!([[0, 0, 0, null]])).unwrap();
