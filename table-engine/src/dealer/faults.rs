@@ -280,7 +280,7 @@ impl Dealer {
 fn only_shows(task: &Task) -> bool {
     match task {
         Task::Call(call) => matches!(call.request, Some(Request::Look(_) | Request::Create(_))),
-        Task::Show(()) => true,
+        Task::Show(()) | Task::ShowInfo(()) => true,
         _ => false,
     }
 }

@@ -38,8 +38,8 @@ pub enum Purpose {
     Call(Caller),
     /// A look at a past step. It runs beside the table's own jobs, and holds none of them up.
     Replay(Caller),
-    /// A snapshot for the lobby `to`, if any. The other lobbies get it too if the players who are
-    /// present have changed.
+    /// A snapshot for the lobby `to`, or without one only the table's info. The other lobbies get
+    /// it too if the players who are present have changed.
     Show {
         to: Option<LinkId>,
         to_others: bool,
@@ -213,10 +213,12 @@ impl Dealer {
         let to = watchers.iter().map(|watcher| watcher.link);
         let to = to.clone().find(|&other| wants_snapshot && other == link);
         let to_others = has_presence_changed && watchers.len() > usize::from(to.is_some());
-        if to.is_none() && !to_others {
-            return Progress::Finished;
-        }
-        self.run(table, Task::Show(()), Purpose::Show { to, to_others })
+        let task = match to {
+            Some(_) => Task::Show(()),
+            None if to_others => Task::ShowInfo(()),
+            None => return Progress::Finished,
+        };
+        self.run(table, task, Purpose::Show { to, to_others })
     }
 
     fn begin_at_absent(&mut self, table: Tenure, work: Work) -> Progress {

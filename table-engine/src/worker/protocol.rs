@@ -61,7 +61,7 @@ pub struct Job {
     /// its last job.
     #[prost(message, optional, tag = "3")]
     pub record: Option<Record>,
-    #[prost(oneof = "Task", tags = "4, 5, 6, 7, 8, 9, 10")]
+    #[prost(oneof = "Task", tags = "4, 5, 6, 7, 8, 9, 10, 17")]
     pub task: Option<Task>,
     /// The id and the secrets of the new table, for a call that may create one.
     #[prost(message, optional, boxed, tag = "11")]
@@ -182,6 +182,9 @@ pub enum Task {
     /// Gives a snapshot as the update.
     #[prost(message, tag = "8")]
     Show(()),
+    /// Gives an update with the table's info but no decisions, for a change in who is present.
+    #[prost(message, tag = "17")]
+    ShowInfo(()),
     #[prost(message, tag = "9")]
     Think(Think),
     #[prost(message, tag = "10")]

@@ -55,6 +55,12 @@ impl Context<'_> {
                 done.update = Some(snapshot.into());
                 done
             }
+            Task::ShowInfo(()) => {
+                let mut done = self.done(table, Effects::default());
+                let update = self.update(table, true, 0, self.job.interest() == Interest::Views);
+                done.update = Some(update.into());
+                done
+            }
             Task::Think(think) => {
                 let job = table.think(think.slot, think.level());
                 let keys = job.map(|job| job(think.seed, think.effort));

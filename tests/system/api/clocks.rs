@@ -7,6 +7,7 @@ on_every_transport!(
     leaving_and_waking_never_restart_the_clock,
     the_ai_makes_the_move_that_ran_out_of_time_even_if_the_player_wakes,
     a_dropped_connection_is_not_leaving,
+    a_thin_client_is_told_who_comes_and_goes,
     after_a_crash_each_clock_fires_once_with_nobody_connected,
     a_parked_table_is_woken_by_its_deadline,
     a_table_with_a_clock_of_days_is_parked_and_played_on,
@@ -95,6 +96,26 @@ async fn a_dropped_connection_is_not_leaving(database: Database) {
     proxy.cut();
     until("absence", async || !is_present().await).await;
     assert_played_through(&play_out(&players, table_id).await[0]);
+}
+
+async fn a_thin_client_is_told_who_comes_and_goes(database: Database) {
+    let server = serve(&database).start().await;
+    let (players, table_id) = four_at_hearts(&server).await;
+    let mut watching = players[0].follow_updates(vec![cursor(table_id, 0)]).await;
+    let first = next(&mut watching).await.unwrap();
+    let mut until_rival_is = async |present| loop {
+        let update = next(&mut watching).await.unwrap();
+        assert_eq!(update.game_decision, first.game_decision);
+        let view = |it: &NotifyUpdateResponse| it.game_state.clone().unwrap().view_json;
+        assert_eq!(view(&update), view(&first));
+        if update.game_info.unwrap().slots[1].present == present {
+            break;
+        }
+    };
+    let rival = players[1].follow_events(vec![cursor(table_id, 0)]).await;
+    until_rival_is(true).await;
+    drop(rival);
+    until_rival_is(false).await;
 }
 
 /// Watches the database alone, since a call would load the table.
