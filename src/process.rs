@@ -39,9 +39,14 @@ pub fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
 /// would keep for good what its last burst of connections took.
 #[cfg(feature = "mimalloc")]
 async fn return_freed_memory() {
+    let (shortest, longest) = (Duration::from_secs(2), Duration::from_secs(60));
+    let mut pause = shortest;
     loop {
-        tokio::time::sleep(Duration::from_secs(2)).await;
+        tokio::time::sleep(pause).await;
+        let start = std::time::Instant::now();
         mimalloc::collect(true);
+        // Collecting walks the whole heap, so a large one is left alone for longer.
+        pause = (start.elapsed() * 1000).clamp(shortest, longest);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Fan-out: the feeds of all followed tables.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use croupier_proto::{Epoch, PlayerId, ShardSet, TableId, link::Update};
 use parking_lot::Mutex;
@@ -14,6 +14,8 @@ use super::{
 #[derive(Default)]
 pub struct Feeds {
     tables: Mutex<FxHashMap<TableId, Arc<Mutex<Feed>>>>,
+    /// Kept up as feeds change, since a lobby may follow far more tables than wait.
+    attended: Mutex<BTreeSet<TableId>>,
 }
 
 impl Engines {
@@ -32,7 +34,7 @@ impl Engines {
         if was_refused {
             feed.snapshot = None;
         }
-        self.tell_engine(table_id, &mut feed, was_refused);
+        self.pass_on(table_id, &mut feed, was_refused);
         drop(feed);
         Subscription {
             engines: self.clone(),
@@ -50,16 +52,12 @@ impl Engines {
         if feed.remove_reader(subscription) {
             tables.remove(&subscription.table_id);
         }
-        self.tell_engine(subscription.table_id, &mut feed, false);
+        self.pass_on(subscription.table_id, &mut feed, false);
     }
 
     /// The public waiting tables that a seated player follows through this lobby, sorted.
     pub(crate) fn attended_tables(&self) -> Vec<TableId> {
-        let tables = self.0.feeds.tables.lock();
-        let attended = tables.iter().filter(|(_, feed)| feed.lock().is_attended());
-        let mut ids: Vec<TableId> = attended.map(|(&table_id, _)| table_id).collect();
-        ids.sort_unstable();
-        ids
+        self.0.feeds.attended.lock().iter().copied().collect()
     }
 
     pub(super) fn absorb(&self, updates: Vec<Update>) {
@@ -74,7 +72,7 @@ impl Engines {
             let (mut feed, has_info) = (feed.lock(), update.info.is_some());
             feed.absorb(update);
             if has_info {
-                self.tell_engine(table_id, &mut feed, false);
+                self.pass_on(table_id, &mut feed, false);
             }
         }
     }
@@ -83,14 +81,20 @@ impl Engines {
     pub(super) fn watch_again(&self, shards: ShardSet) {
         for (&table_id, feed) in self.0.feeds.tables.lock().iter() {
             if shards.contains(table_id.shard()) {
-                self.tell_engine(table_id, &mut feed.lock(), true);
+                self.pass_on(table_id, &mut feed.lock(), true);
             }
         }
     }
 
-    fn tell_engine(&self, table_id: TableId, feed: &mut Feed, anew: bool) {
+    /// Called whenever a feed's readers or its table's info have changed.
+    fn pass_on(&self, table_id: TableId, feed: &mut Feed, anew: bool) {
         if let Some(watch) = feed.watch(table_id, anew) {
             self.0.router.lock().watch(watch);
         }
+        let mut attended = self.0.feeds.attended.lock();
+        match feed.is_attended() {
+            true => attended.insert(table_id),
+            false => attended.remove(&table_id),
+        };
     }
 }

@@ -241,12 +241,16 @@ impl Shared {
         indexes: Range<u64>,
     ) -> Result<Vec<stored::Event>, Refusal> {
         let _turn = self.reads.acquire().await;
-        loop {
-            match self.tables.backlogs.page(table_id, indexes.clone()).await {
-                Err(refusal) if refusal.is_outage() => sleep(RETRY_AFTER).await,
-                page => return self.room().map(|()| page).await,
+        // This is boxed, since a thousand reads can be waiting for their turn.
+        let reading = Box::pin(async {
+            loop {
+                match self.tables.backlogs.page(table_id, indexes.clone()).await {
+                    Err(refusal) if refusal.is_outage() => sleep(RETRY_AFTER).await,
+                    page => return self.room().map(|()| page).await,
+                }
             }
-        }
+        });
+        reading.await
     }
 }
 
