@@ -28,28 +28,29 @@ impl Store {
         limit: i64,
         now: Millis,
     ) -> Result<Vec<(i64, TableInfo)>> {
-        let of_game = game.map_or("$2 = ''", |_| "game = $2");
+        let of_game = game.map_or("$1 = ''", |_| "game = $1");
+        // The limit is in the text. As a parameter, it has a large database plan every call afresh.
         let select = |part: usize, condition: String| {
             format!(
                 "SELECT * FROM (SELECT CAST({part} AS BIGINT) AS part, created_at, table_id, info FROM tables \
                  WHERE status = {} AND {of_game} AND {condition} AND (created_at, table_id) < (${}, ${}) \
-                 ORDER BY created_at DESC, table_id DESC LIMIT $1) AS part_{part}",
+                 ORDER BY created_at DESC, table_id DESC LIMIT {limit}) AS part_{part}",
                 TableStatus::Waiting as i32,
-                4 + 2 * part,
-                5 + 2 * part
+                3 + 2 * part,
+                4 + 2 * part
             )
         };
-        let attended = "(SELECT table_id FROM attended_tables WHERE expires_at > $3)";
+        let attended = "(SELECT table_id FROM attended_tables WHERE expires_at > $2)";
         let parts = [
             select(0, format!("listed = 1 AND table_id IN {attended}")),
             select(1, format!("listed = 1 AND table_id NOT IN {attended}")),
             select(2, format!("listed = {VACANT}")),
         ];
         let query = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT part, info FROM ({}) AS parts ORDER BY part, created_at DESC, table_id DESC LIMIT $1",
+            "SELECT part, info FROM ({}) AS parts ORDER BY part, created_at DESC, table_id DESC LIMIT {limit}",
             parts.join(" UNION ALL ")
         )));
-        let mut query = query.bind(limit).bind(game.unwrap_or_default()).bind(now);
+        let mut query = query.bind(game.unwrap_or_default()).bind(now);
         for (created_at, table_id) in before {
             query = query.bind(created_at).bind(table_id.0);
         }
