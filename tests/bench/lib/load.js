@@ -44,9 +44,12 @@ export class Load {
     }
   }
 
-  /** At first all players follow their tables and pass cards at once, which are not moves. */
+  /**
+   * At first all players follow their tables and pass cards at once, which are not moves. Of 100,000 tables, the
+   * last is through that only when the average table has played six cards.
+   */
   async passFirstCards(tables) {
-    await this.reportsUntil(({ moves }) => moves >= 4 * tables);
+    await this.reportsUntil(({ moves }) => moves >= 8 * tables);
     // One side may have taken much longer than another to seat its players.
     if (isInTurns) await this.catchUp();
   }

@@ -81,7 +81,7 @@ export async function overloadPhases() {
   while (loads.length < LOADS) {
     for (const { pid } of loads) process.kill(pid, "SIGSTOP");
     loads.push(stack.load({ tables, connections: scaled(10, 4), ...SHORT_REPORTS }));
-    await loads.at(-1).passFirstCards(tables / 4);
+    await loads.at(-1).passFirstCards(tables / 8);
     // A load that stood still for long would lose its connections.
     for (const _ of loads) await run(false);
   }
