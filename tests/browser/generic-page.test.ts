@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 import { create, type DescMessage, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import {
   BuildMoveResponseSchema,
@@ -9,8 +9,8 @@ import {
   PlayerTurnRequestSchema,
   TableStatus,
 } from "@croupier/client";
-import type { Locator, Page } from "playwright-core";
-import { holdNews } from "./network.ts";
+import type { Locator, Page, ViewportSize } from "playwright-core";
+import { holdNews, REFUSE_UPGRADES } from "./network.ts";
 import { button, playToTheEnd, region, tableIdOf } from "./play.ts";
 import { setting } from "./setting.ts";
 import { PHONE, Site } from "./site.ts";
@@ -49,6 +49,14 @@ test("a move that the game does not announce is logged with its keys for the mov
     .waitFor();
 });
 
+/** For a made-up table. Upgrades are refused from the start, since an open socket would report that it does not exist. */
+async function pageWithoutNews(t: TestContext, viewport?: ViewportSize): Promise<Page> {
+  const site = await Site.open(t);
+  const page = await site.visit("", { player: await site.guest("Ada"), viewport, script: REFUSE_UPGRADES });
+  await holdNews(page);
+  return page;
+}
+
 /** Answers one method in the server's place. */
 async function answer<T extends DescMessage>(
   page: Page,
@@ -72,9 +80,7 @@ async function answer<T extends DescMessage>(
 
 // No game of ours asks for several options as buttons, or offers a chance to react, so these prompts are made up.
 test("the generic page answers a question with a count, then one with a range of numbers", async (t) => {
-  const site = await Site.open(t);
-  const page = await site.visit("", { player: await site.guest("Ada") });
-  await holdNews(page);
+  const page = await pageWithoutNews(t);
   await answer(page, "GetTable", GetTableResponseSchema, {
     gameInfo: { tableId: 1n, game: "auction", status: TableStatus.PLAYING },
     gameState: { stageId: "bidding", viewJson: '{"coins":12}' },
@@ -101,9 +107,7 @@ test("the generic page answers a question with a count, then one with a range of
 });
 
 test("the words of a grid stay whole on a phone, and a tap on one answers the question", async (t) => {
-  const site = await Site.open(t);
-  const page = await site.visit("", { player: await site.guest("Ada"), viewport: PHONE });
-  await holdNews(page);
+  const page = await pageWithoutNews(t, PHONE);
   const long = ["SKYSCRAPER", "mammoth", "Достопримечательность", "東京特許許可局"];
   const words = Array.from({ length: 25 }, (_, at) => long[at] ?? `word${at}`);
   const question = { name: "word", options: words, count: 1, last: true };
@@ -131,9 +135,7 @@ test("the words of a grid stay whole on a phone, and a tap on one answers the qu
 });
 
 test("a studio's own game that is named like a shipped one gets the generic page", async (t) => {
-  const site = await Site.open(t);
-  const page = await site.visit("", { player: await site.guest("Ada") });
-  await holdNews(page);
+  const page = await pageWithoutNews(t);
   const viewSchema = JSON.stringify({ properties: { fen: {}, turn: {} } });
   await answer(page, "ListGames", ListGamesResponseSchema, {
     games: [{ game: "chess", minSlots: 2, maxSlots: 2, optionsSchema: "{}", viewSchema }],
@@ -194,9 +196,7 @@ test("a schema's decks, sets, rows and nested objects make a form that gives the
 });
 
 test("a view of many fields fits the table, and one who is asked with no reaction is offered none", async (t) => {
-  const site = await Site.open(t);
-  const page = await site.visit("", { player: await site.guest("Ada") });
-  await holdNews(page);
+  const page = await pageWithoutNews(t);
   const view = {
     lot: 9,
     lots_left: 3,
