@@ -29,7 +29,7 @@ impl Store {
         now: Millis,
     ) -> Result<Vec<(i64, TableInfo)>> {
         let of_game = game.map_or("$1 = ''", |_| "game = $1");
-        // The limit is in the text. As a parameter, it has a large database plan every call afresh.
+        // The limit is no parameter, or PostgreSQL would plan each call afresh on a large database.
         let select = |part: usize, condition: String| {
             format!(
                 "SELECT * FROM (SELECT CAST({part} AS BIGINT) AS part, created_at, table_id, info FROM tables \

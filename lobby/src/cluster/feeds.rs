@@ -86,7 +86,7 @@ impl Engines {
         }
     }
 
-    /// Called whenever a feed's readers or its table's info have changed.
+    /// Updates the engine's watch and `attended`, after a change to a feed's readers or info.
     fn pass_on(&self, table_id: TableId, feed: &mut Feed, anew: bool) {
         if let Some(watch) = feed.watch(table_id, anew) {
             self.0.router.lock().watch(watch);
