@@ -51,3 +51,10 @@ fn weights_that_are_cut_short_too_long_or_of_another_shape_are_refused() {
     let refusal = Network::<1>::from_bytes(&bytes).err().unwrap();
     assert!(refusal.to_string().contains("not the whole weights"));
 }
+
+#[test]
+fn sizes_that_would_take_gigabytes_are_refused_without_their_weights() {
+    let words = [&[u16::MAX][..], &[256; 65_534], &[2, 1]].concat();
+    let bytes: Vec<u8> = words.into_iter().flat_map(u16::to_le_bytes).collect();
+    assert!(Network::<2>::from_bytes(&bytes).is_err());
+}

@@ -40,14 +40,20 @@ impl<const N: usize> Network<N> {
         let count = words.next()?;
         let sizes: Vec<u16> = words.by_ref().take(count.into()).collect();
         let scale = f32::from(words.next().filter(|&scale| scale > 0)?);
+        // The length is checked first, since corrupt sizes could ask for gigabytes.
+        let weights_of = |layer: &[u16]| (u64::from(layer[0]) + 1) * u64::from(layer[1]);
+        let weights: u64 = sizes.windows(2).map(weights_of).sum();
+        if weights != words.len() as u64 || !odd_byte.is_empty() {
+            return None;
+        }
         let mut network = Self::zeroed(&sizes)?;
         let rows = network
             .layers
             .iter_mut()
             .flat_map(|layer| layer.weights_mut());
-        for weight in rows.flatten() {
-            *weight = f32::from(words.next()?.cast_signed()) / scale;
+        for (weight, word) in rows.flatten().zip(words) {
+            *weight = f32::from(word.cast_signed()) / scale;
         }
-        (words.next().is_none() && odd_byte.is_empty()).then_some(network)
+        Some(network)
     }
 }
