@@ -1,4 +1,4 @@
-//! Fuzz targets. Each module has `check`, which panics on a fault, and `seeds`, from real play.
+//! Fuzz targets. Each has a check, which panics on a fault, and seeds, most of them from real play.
 
 mod database;
 pub mod differences;
@@ -7,9 +7,12 @@ pub mod moves;
 pub mod options;
 pub mod page_tokens;
 mod play;
+pub mod requests;
+pub mod settings;
 pub mod small_parsers;
 pub mod stored_records;
 pub mod websocket;
+pub mod weights;
 
 // These are private in their crates, so they are compiled here a second time.
 #[path = "../../../lobby/src/server/address.rs"]
@@ -39,20 +42,26 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
+/// A module's `check` and `seeds`, or a function of `small_parsers` with one seed.
 macro_rules! targets {
-    ($($name:ident),*) => {
-        &[$(Target { name: stringify!($name), check: $name::check, seeds: $name::seeds }),*]
+    ($($module:ident),*; $($parser:ident $seed:literal),*) => {
+        &[
+            $(Target { name: stringify!($module), check: $module::check, seeds: $module::seeds },)*
+            $(Target {
+                name: stringify!($parser),
+                check: |input| small_parsers::$parser(&String::from_utf8_lossy(input)),
+                seeds: || vec![$seed.into()],
+            },)*
+        ]
     };
 }
 
 pub const TARGETS: &[Target] = targets![
-    differences,
-    moves,
-    options,
-    page_tokens,
-    small_parsers,
-    stored_records,
-    websocket
+    differences, moves, options, page_tokens, requests, settings, stored_records, websocket, weights;
+    chat "# Words\n*darn\ngo away\0 D4rn it, gö  AWAY\u{200d}!",
+    forwarded_for "[2001:db8::1]:80, ::ffff:10.0.0.2,10.0.0.3",
+    position "r3k3/8/8/3pP3/8/8/8/4K2R w Kq d6 0 9",
+    source_maps "AAAA,IACgB;;ACDA,KAAK"
 ];
 
 /// Takes two bytes off the input, to choose one of `items`.

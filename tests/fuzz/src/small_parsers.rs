@@ -1,4 +1,4 @@
-//! Parsers that are too small for a target each. The input chooses one, and the rest is its text.
+//! Targets that take any text, and are too small for a file each.
 
 use std::{fs, net::IpAddr};
 
@@ -9,33 +9,16 @@ use tempfile::NamedTempFile;
 
 use crate::{
     address::{FORWARDED_FOR, of_client},
-    pick, picking,
     source_map::places,
     text::line,
     word_filter::WordFilter,
 };
 
-type Check = fn(&str);
-
-/// Each with its seed.
-const CHECKS: &[(Check, &str)] = &[
-    (forwarded_for, "[2001:db8::1]:80, ::ffff:10.0.0.2,10.0.0.3"),
-    (chat, "# Words\n*darn\ngo away\0 D4rn it, gö  AWAY\u{200d}!"),
-    (source_map, "AAAA,IACgB;;ACDA,KAAK"),
-    (source_lines, "any bytes"),
-    (position, "r3k3/8/8/3pP3/8/8/8/4K2R w Kq d6 0 9"),
-];
 /// The filter's work grows with the text, and with the square of the longest word.
 const LONGEST_CHAT: usize = 200;
 
-pub fn check(mut input: &[u8]) {
-    if let Some((check, _)) = pick(CHECKS, &mut input) {
-        check(&String::from_utf8_lossy(input));
-    }
-}
-
 /// Nothing that a client writes into the header changes the address that it is counted against.
-fn forwarded_for(written: &str) {
+pub fn forwarded_for(written: &str) {
     let [proxy, client] = [[10, 0, 0, 1], [203, 0, 113, 9]].map(IpAddr::from);
     let counted = |peer, header: &str| {
         let value = HeaderValue::from_bytes(header.as_bytes()).ok()?;
@@ -53,7 +36,7 @@ fn forwarded_for(written: &str) {
 }
 
 /// A word list, a zero byte, and what a player has typed.
-fn chat(input: &str) {
+pub fn chat(input: &str) {
     let parts = input.split_once('\0');
     let Some((list, typed)) = parts.filter(|_| input.len() <= LONGEST_CHAT) else {
         return;
@@ -71,6 +54,11 @@ fn chat(input: &str) {
     let mut pairs = masked.chars().zip(text.chars());
     assert!(pairs.all(|(shown, typed)| shown == typed || shown == '*'));
     assert!(masked == text || filter.check("text", &text).is_err());
+}
+
+pub fn source_maps(input: &str) {
+    source_map(input);
+    source_lines(input);
 }
 
 fn map_with(mappings: &str) -> String {
@@ -107,7 +95,7 @@ fn source_lines(input: &str) {
 }
 
 /// A position, and each that follows it, is read back as it was written.
-fn position(text: &str) {
+pub fn position(text: &str) {
     let Ok(fen) = text.parse::<Fen>() else {
         return;
     };
@@ -122,10 +110,4 @@ fn position(text: &str) {
         }
         false
     });
-}
-
-pub fn seeds() -> Vec<Vec<u8>> {
-    let checks = CHECKS.iter().enumerate();
-    let seeds = checks.map(|(index, (_, seed))| picking(index, seed.as_bytes()));
-    seeds.collect()
 }
