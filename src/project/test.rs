@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use croupier_rules::{kit::Check, logic::KitOf};
+use croupier_rules::kit::{Check, KitOf};
 use croupier_sandbox::{Fault, Mode, Module};
 
 use super::bundle::{Bundle, without_node};

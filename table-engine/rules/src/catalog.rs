@@ -1,8 +1,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::logic::{Logic, Native, Outline, Schemas, stages};
-use crate::scripts::Book;
+use crate::book::Book;
+use crate::logic::{Logic, Outline, Schemas, stages};
+use crate::native::Native;
 use crate::{
     Automaton, BadOption, Event, Game, LoadError, Match, Rng, Slot, Slots, WAITING, key, reserved,
     saved,

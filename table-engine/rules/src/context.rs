@@ -2,8 +2,7 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 
-use crate::undo::Verdict;
-use crate::{Game, Rng, Slot};
+use crate::{Rng, Slot};
 
 const NO_DATA: &str = "{}";
 
@@ -87,6 +86,14 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("a game's types must serialise as JSON")
 }
 
+/// What the game has said about undoing a step. Of two verdicts, the greater counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    None,
+    Allowed,
+    Forbidden,
+}
+
 /// What a stage has besides the state: chance, and a way to tell the players.
 pub struct Context<'a, G> {
     /// The table's source of chance.
@@ -155,25 +162,6 @@ impl<'a, G> Context<'a, G> {
             let last = events.last_mut().expect("`reveal_to` follows `emit`");
             last.secrets.retain(|(slot, _)| *slot != viewer);
             last.secrets.push((viewer, json));
-        }
-    }
-}
-
-impl<G: Game> Context<'_, G> {
-    /// Tells everybody of an event that concerns a slot, or with `None` the table.
-    pub fn emit(&mut self, slot: impl Into<Option<Slot>>, event: G::Event) {
-        self.record(|| Event::public(slot.into(), &event));
-    }
-
-    /// Gives the event's data to `slot` alone. Others see its type and slot.
-    pub fn emit_secret(&mut self, slot: Slot, event: G::Event) {
-        self.record(|| Event::secret(slot, &event));
-    }
-
-    /// Gives `viewer` this data in place of that of the event just emitted.
-    pub fn reveal_to(&mut self, viewer: Slot, event: G::Event) {
-        if self.is_heard() {
-            self.tell(viewer, Event::public(None, &event).public_json);
         }
     }
 }

@@ -69,60 +69,65 @@ pub mod arena;
 pub mod kit;
 #[doc(hidden)]
 pub mod logic;
-pub mod scripts;
 
 mod ask;
 mod automaton;
+mod book;
 mod bots;
 mod catalog;
 mod context;
 mod erased;
+mod flow;
 mod game;
 mod halt;
+mod history;
 mod key;
 mod moves;
 mod names;
 mod native;
 mod options;
+mod outline;
 mod own_words;
 mod path;
 mod position;
 mod reason;
 mod reserved;
 mod saved;
-mod setup;
-mod side;
 mod slots;
-mod stage;
 mod standings;
 mod undo;
+mod weighing;
 
 pub use ask::{Amounts, Ask, Label, Labelled, Question};
 pub use automaton::Automaton;
-pub use bots::{Search, network};
+pub use bots::network;
 pub use catalog::Catalog;
 pub use context::{Context, Event};
 pub use erased::Match;
-pub use game::{Game, OnTimeout};
+pub use flow::{Awaits, FINISHED, Next, WAITING};
+pub use game::setup::{AnySeatSetup, SeatSetup, seat_setup};
+pub use game::side::{AnySideMoves, SideMoves, side_moves};
+pub use game::stage::{AnyStage, Stage, stage};
+pub use game::{Game, scripts};
 pub use halt::{Asked, Because, Halt};
 pub use moves::{MoveList, Prompt};
 pub use options::{BadOption, NoOptions, Within};
+pub use outline::{OnTimeout, Search};
 pub use position::Position;
 pub use reason::{MoveError, Reason};
 pub use saved::{LoadError, Saved};
-pub use setup::{AnySeatSetup, SeatSetup, seat_setup};
-pub use side::{AnySideMoves, SideMoves, side_moves};
 pub use slots::{Slot, Slots};
-pub use stage::{AnyStage, Awaits, FINISHED, Next, Stage, WAITING, stage};
 pub use standings::by_place as payouts_by_place;
 pub use undo::{UndoReach, Undone};
 
 #[doc(hidden)]
 pub use {
     bots::{Job, Level},
-    catalog::Rules,
+    catalog::{Rules, RulesOf},
     key::MOVE_LIMITS,
-    logic::Schemas,
+    names::Names,
+    native::Native,
+    outline::Schemas,
     reserved::{SERVER_EVENTS, TIMED_OUT_EVENT, UNDO_EVENTS, UNDO_VERBS, reserved_events},
 };
 

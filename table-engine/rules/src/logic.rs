@@ -1,59 +1,24 @@
 //! A game as a value. The automaton, the bots and the kit know a game only as a [`Logic`], which
-//! the Rust traits provide as [`Native`], and a script's module can provide too.
+//! the Rust traits provide as [`crate::Native`], and a script's module can provide too.
 
-use std::ops::RangeInclusive;
-use std::time::Duration;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
-use serde::{Serialize, de::DeserializeOwned};
+use crate::book::Book;
+pub use crate::outline::{Outline, Schemas, StageOutline};
+pub use crate::weighing::{Choices, Weighing};
+use crate::{Ask, Asked, Awaits, BadOption, Context, Event, Next, Rng, Slot, Slots};
 
-pub use crate::bots::{Choices, Weighing};
-pub use crate::catalog::RulesOf;
-pub use crate::kit::KitOf;
-pub use crate::names::Names;
-pub use crate::native::Native;
-pub use crate::saved::SavedJson;
-
-use crate::scripts::Book;
-use crate::{
-    Ask, Asked, Awaits, BadOption, Context, Event, Next, OnTimeout, Rng, Search, Slot, Slots,
-};
-
-/// What a game declares about itself. [`crate::Game`] explains each part.
-#[derive(Clone, Debug)]
-pub struct Outline<'a> {
-    pub name: &'a str,
-    pub slots: RangeInclusive<usize>,
-    pub stage_count: usize,
+/// A [`crate::Saved`] whose state is still text. A `Value` would sort each object's properties, whose
+/// order a TypeScript game can see.
+#[derive(Deserialize)]
+pub struct SavedJson {
+    /// The version whose shape it has.
     pub version: u32,
-    pub equal_slots: bool,
-    pub rated_after: Option<u32>,
-    pub search: Search,
-    pub undo: bool,
-    pub on_timeout: OnTimeout,
-    pub has_setup: bool,
-}
-
-/// What a stage declares about itself. [`crate::Stage`] explains each part.
-#[derive(Clone, Copy, Debug)]
-pub struct StageOutline<'a> {
-    pub id: &'static str,
-    pub next: &'a [&'static str],
-    pub verbs: &'a [&'static str],
-    /// Empty in a stage without side moves.
-    pub side_verbs: &'a [&'static str],
-    pub time: Option<Duration>,
-}
-
-/// JSON Schemas of what a game reads and writes. That of events has a branch for each type, in
-/// which the data is the one property, named for the type.
-#[derive(Clone, Debug)]
-#[doc(hidden)]
-pub struct Schemas {
-    pub options: String,
-    pub view: String,
-    pub event: String,
-    /// Empty for a game without setups.
-    pub setup: String,
+    /// The stage's id.
+    pub stage: String,
+    /// The game's state.
+    pub state: Box<RawValue>,
 }
 
 /// The moves that a stage waits for, or its side moves.

@@ -4,13 +4,12 @@ use std::marker::PhantomData;
 
 use schemars::{JsonSchema, generate::SchemaSettings, schema_for};
 
+use crate::book::Book;
 use crate::context::to_json;
+use crate::game::{AnyMoves, options};
 use crate::logic::{Choices, Logic, MoveSet, Outline, SavedJson, StageOutline, Weighing};
-use crate::scripts::Book;
-use crate::stage::AnyMoves;
 use crate::{
     Ask, Asked, Awaits, BadOption, Context, Event, Game, Next, Rng, Saved, Schemas, Slot, Slots,
-    options,
 };
 
 /// The game `G`. It has no size, so that what `G` declares is known to the compiler.

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema, schema_for};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
-use serde_json::{Map, Value};
 
-use crate::{Game, key};
+use crate::key;
 
 /// Why options are refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,7 +18,7 @@ pub struct BadOption {
 }
 
 impl BadOption {
-    /// For [`Game::check`]: `BadOption::new("lots", "there must be one for each player")`.
+    /// For [`crate::Game::check`]: `BadOption::new("lots", "there must be one for each player")`.
     pub fn new(option: &str, problem: impl std::fmt::Display) -> Self {
         let option: String = option.chars().take(64).collect();
         let problem: String = problem.to_string().chars().take(200).collect();
@@ -64,28 +63,4 @@ impl<const MIN: u32, const MAX: u32> JsonSchema for Within<MIN, MAX> {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": "integer", "minimum": MIN, "maximum": MAX})
     }
-}
-
-/// Reads and checks a table's options. Blank text stands for `{}`. A name that the schema lacks is
-/// refused, even if serde would ignore it.
-pub(crate) fn parse<G: Game>(json: &str, slots: usize) -> Result<G::Options, BadOption> {
-    let given: Map<String, Value> = match json.trim() {
-        "" => Map::new(),
-        json => serde_json::from_str(json)
-            .map_err(|error| BadOption::new("", format_args!("not a JSON object: {error}")))?,
-    };
-    if !given.is_empty() {
-        let schema = schema_for!(G::Options);
-        let known = schema.get("properties").unwrap_or(&Value::Null);
-        if let Some(name) = given.keys().find(|name| known.get(name).is_none()) {
-            let problem = format_args!("{} has no such option", G::NAME);
-            return Err(BadOption::new(name, problem));
-        }
-    }
-    let options = serde_path_to_error::deserialize(Value::Object(given)).map_err(|error| {
-        let path = error.path().to_string();
-        BadOption::new(path.trim_start_matches('.'), error.inner())
-    })?;
-    G::check(&options, slots)?;
-    Ok(options)
 }

@@ -1,4 +1,4 @@
-use crate::logic::Native;
+use crate::native::Native;
 use crate::{Automaton, Event, Game, LoadError, Rng, saved};
 
 /// A Rust game in play. Play it through [`crate::Match`].

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use crate::automaton::Progress;
-use crate::logic::{Logic, Names, find_stage};
-use crate::undo::History;
+use crate::history::History;
+use crate::logic::{Logic, SavedJson, find_stage};
+use crate::names::Names;
 use crate::{Automaton, FINISHED, Slot, Slots};
 
 /// A stored state of an older version, for [`Game::upgrade`](crate::Game::upgrade) to rewrite in place.
@@ -21,18 +22,6 @@ pub struct Saved {
     pub stage: String,
     /// The game's state as JSON.
     pub state: Value,
-}
-
-/// A [`Saved`] whose state is still text. A `Value` would sort each object's properties, whose
-/// order a TypeScript game can see.
-#[derive(Deserialize)]
-pub struct SavedJson {
-    /// The version whose shape it has.
-    pub version: u32,
-    /// The stage's id.
-    pub stage: String,
-    /// The game's state.
-    pub state: Box<RawValue>,
 }
 
 /// Why a stored state cannot be read.

@@ -2,54 +2,17 @@
 //! or showed a secret. So those steps can be run again, and to stop short of one undoes it.
 
 use rand::SeedableRng;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::context::{Common, to_json};
+use crate::context::{Common, Verdict, to_json};
+use crate::history::{Entry, History, Step};
 use crate::logic::Logic;
-use crate::{Automaton, Awaits, Context, Event, Match, MoveError, Rng, Slot, saved};
+use crate::{Automaton, Awaits, Context, Event, MoveError, Rng, Slot, saved};
 
 /// At least this many steps can be taken back. When there are twice as many, the older half goes.
 const STEPS_KEPT: usize = 16;
 /// How many states that fit a view are tried, in case the game has allowed an undo by mistake.
 const SAMPLES: usize = 24;
-
-/// What the game has said about undoing a step. Of two verdicts, the greater counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verdict {
-    None,
-    Allowed,
-    Forbidden,
-}
-
-/// A slot's move or side move; or with `None`, the end of a pause or of a chance to react.
-pub(crate) type Step = Option<(Slot, Vec<String>)>;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct History {
-    /// The saved game before the first of `steps`.
-    from: Box<RawValue>,
-    steps: Vec<Entry>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Entry {
-    Move(Slot, Vec<String>),
-    Side { side: (Slot, Vec<String>) },
-    Pause,
-}
-
-impl Entry {
-    fn step(&self) -> Step {
-        match self {
-            Self::Move(slot, keys) | Self::Side { side: (slot, keys) } => {
-                Some((*slot, keys.clone()))
-            }
-            Self::Pause => None,
-        }
-    }
-}
 
 /// What it takes to undo a slot's latest move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,7 +196,7 @@ impl<L: Logic> Automaton<L> {
         let mut since = history.steps[index + 1..].iter();
         let is_own_turn = since.all(|entry| matches!(entry, Entry::Pause))
             && self.progress.turn.is_some_and(|(of, _)| of == slot)
-            && self.awaits() == Some(Awaits::Turn(slot));
+            && self.awaited() == Some(Awaits::Turn(slot));
         Some(match is_own_turn {
             true => UndoReach::OwnTurn,
             false => UndoReach::Takeback,
@@ -247,7 +210,7 @@ impl<L: Logic> Automaton<L> {
         let (mut present, mut undone) = (earlier.clone(), Undone::default());
         for entry in dropped {
             let turn = present.progress.turn.map(|(slot, _)| slot);
-            let turn = turn.or(present.awaits().and_then(Awaits::turn));
+            let turn = turn.or(present.awaited().and_then(Awaits::turn));
             let wait = present.progress.wait;
             present.repeat(&entry.step())?;
             let has_ended = present.progress.wait != wait && present.progress.turn.is_none();

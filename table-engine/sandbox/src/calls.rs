@@ -1,19 +1,16 @@
 //! The kinds of call into a game's JavaScript: to read a state, to look at a view, to build a move
 //! and to take a step. Each makes sure that the runtime holds the right state or view first.
 
-use std::cell::Cell;
-
 use croupier_rules::logic::MoveSet;
 use croupier_rules::{Ask, Asked, Context, Next};
 use rquickjs::{FromJs, Result, Value};
 
 use crate::Module;
 use crate::host::Stepping;
-use crate::json::{self, Form};
 use crate::questions::Asking;
 use crate::realm::{Entry, serving};
 use crate::session::{Purpose, Session};
-use crate::values::{State, View, Written};
+use crate::values::State;
 
 impl Module {
     pub(crate) fn stage_has(&self, stage: usize, hook: &str) -> bool {
@@ -39,17 +36,6 @@ impl Module {
         self.run(Purpose::Read(state), |session| {
             session.hold(state)?;
             session.js.call(Entry::Call, (hook, of))
-        })
-    }
-
-    pub(crate) fn look<T>(
-        &self,
-        view: &View,
-        work: impl for<'js> FnOnce(&mut Session<'_, 'js>) -> Result<T>,
-    ) -> T {
-        self.run(Purpose::Read(&view.state), |session| {
-            session.hold_view(view)?;
-            work(session)
         })
     }
 
@@ -108,25 +94,6 @@ impl Module {
             self.step_in(session, state, cx, |it| {
                 it.js.call(Entry::Step, (stage, hook))
             })
-        })
-    }
-
-    pub(crate) fn write_view(&self, view: &View) -> Written {
-        self.look(view, |session| {
-            let value: Value = session.js.call(Entry::View, ())?;
-            let has_kept = Cell::new(false);
-            let part = |is_kept: bool| {
-                json::write_some(&value, "view", Form::Shown, &|name| {
-                    has_kept.update(|has| has || name.starts_with(b"_"));
-                    name.starts_with(b"_") == is_kept
-                })
-            };
-            let sent = part(false)?;
-            let kept = has_kept.get().then(|| part(true)).transpose()?;
-            let kept = kept
-                .map(|kept| Box::<str>::from(kept).into())
-                .unwrap_or_default();
-            Ok(Written { sent, kept })
         })
     }
 }

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use croupier_rules::logic::Names;
 use croupier_rules::scripts::{Book, Pattern, Script};
-use croupier_rules::{OnTimeout, Search, Slots};
+use croupier_rules::{Names, OnTimeout, Search, Slots};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 

@@ -22,6 +22,7 @@ mod realm;
 mod session;
 mod source_map;
 mod values;
+mod view;
 
 pub use fault::{Cause, Fault};
 pub use module::{Mode, Module, Source};

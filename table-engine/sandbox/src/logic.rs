@@ -16,7 +16,8 @@ use crate::host;
 use crate::json::{self, Form};
 use crate::realm::{Entry, serving};
 use crate::session::{Purpose, Session};
-use crate::values::{Id, State, View};
+use crate::values::{Id, State, Viewpoint};
+use crate::view::View;
 
 const MOVE_BOUND: u32 = 10_000;
 /// The schema of views and events allows anything, since TypeScript's types are gone by the time
@@ -151,9 +152,11 @@ impl Logic for Module {
     fn view(&self, state: &State, viewer: Option<Slot>) -> View {
         View {
             module: self.clone(),
-            state: state.clone(),
-            viewer,
-            sealed: None,
+            point: Viewpoint {
+                state: state.clone(),
+                viewer,
+                sealed: None,
+            },
             written: OnceLock::new(),
         }
     }
@@ -165,7 +168,7 @@ impl Logic for Module {
             let state = serving(rng, || session.js.call(Entry::Call, arguments))?;
             json::write_raw(&state, "the sample", Form::Stored)
         });
-        Some(State::new(view.state.0.table, true, state))
+        Some(State::new(view.point.state.0.table, true, state))
     }
 
     fn score(&self, state: &State, slot: Slot) -> i64 {
@@ -272,7 +275,7 @@ impl Logic for Module {
         cx: &mut Context<State>,
     ) -> Asked<Next> {
         self.run(Purpose::Change(&state.clone()), |session| {
-            session.hold_view(view)?;
+            session.hold_view(&view.point)?;
             if let Err(halt) = self.build_in(session, of, ask, false)? {
                 return Ok(Err(halt));
             }
@@ -314,7 +317,7 @@ impl Logic for Module {
             });
             amended.map(Ok)
         })?;
-        (view.sealed, view.written) = (Some(sealed), OnceLock::new());
+        (view.point.sealed, view.written) = (Some(sealed), OnceLock::new());
         Ok(event)
     }
 

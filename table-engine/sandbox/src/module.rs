@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use croupier_rules::logic::{KitOf, Names, RulesOf};
+use croupier_rules::kit::KitOf;
 use croupier_rules::scripts::Book;
-use croupier_rules::{Rules, reserved_events};
+use croupier_rules::{Names, Rules, RulesOf, reserved_events};
 use rquickjs::Result;
 
 use crate::Fault;

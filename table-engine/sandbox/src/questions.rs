@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use croupier_rules::logic::Names;
-use croupier_rules::{Ask, Asked, Because, Halt, Label, Reason};
+use croupier_rules::{Ask, Asked, Because, Halt, Label, Names, Reason};
 use rquickjs::{Array, Error, FromJs, Function, IntoJs, Object, Result, Value};
 
 use crate::fault::misuse;

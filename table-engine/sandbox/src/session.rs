@@ -9,7 +9,7 @@ use rquickjs::{IntoJs, Result, Value};
 use crate::Fault;
 use crate::json::{self, Form};
 use crate::realm::{Entries, Entry, Realm};
-use crate::values::{Id, State, View};
+use crate::values::{Id, State, Viewpoint};
 
 thread_local! {
     /// This thread's runtimes, with the most recently used at the end. A call takes its runtime
@@ -120,7 +120,7 @@ impl<'js> Session<'_, 'js> {
         }
     }
 
-    pub fn hold_view(&mut self, view: &View) -> Result<()> {
+    pub fn hold_view(&mut self, view: &Viewpoint) -> Result<()> {
         if let Some(sealed) = &view.sealed {
             self.held.viewer = None;
             let parsed = self.js.ctx.json_parse(&**sealed)?;

@@ -35,7 +35,6 @@ mod driver;
 mod manager;
 mod pattern;
 mod rule_list;
-mod run;
 mod session;
 mod vocabulary;
 mod watchers;

@@ -8,10 +8,11 @@ use rand::RngExt;
 
 use super::{
     Dealer, faults,
+    purpose::{Purpose, Tag},
     resident::{BotTurn, Choice},
     tables::Work,
     tenure::Tenure,
-    work::{Progress, Purpose, Tag},
+    work::Progress,
 };
 use crate::{
     bots::{Claim, DecisionKey},

@@ -15,22 +15,15 @@ use croupier_store::{Result, Staked, Transfer, Writes};
 use super::{
     Dealer, Effect, LinkId,
     batch::{Batch, Item},
+    purpose::Purpose,
     queries::Query,
+    resident::StakedStep,
     tenure::{Tenure, only},
-    work::Purpose,
 };
 use crate::{lease, worker::protocol::Done};
 
 /// While workers owe this many reports, a batch waits a little so that more of them share its commit.
 const MANY_JOBS: usize = 32;
-
-/// A step that waits for its chips to be moved.
-pub struct StakedStep {
-    purpose: Purpose,
-    done: Box<Done>,
-    writes: Writes,
-    transfer: Transfer,
-}
 
 impl Dealer {
     /// Says something about a table, once all that came before it is committed.

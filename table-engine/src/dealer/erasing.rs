@@ -14,11 +14,12 @@ use croupier_table::{Eraser, LoadError};
 
 use super::{
     Caller, Dealer, Effect,
+    purpose::Purpose,
     queries::Query,
     rewriting::{EraseOrder, Erased, unreadable},
     tables::{State, Work},
     tenure::{Tenure, only},
-    work::{Progress, Purpose},
+    work::Progress,
 };
 use crate::worker::protocol::Task;
 

@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Caller, Dealer,
+    purpose::{Purpose, Tag},
     resident::Resident,
     tenure::Tenure,
-    work::{Progress, Purpose, Tag},
+    work::Progress,
 };
 use crate::{
     pool::{Assignment, Finished},

@@ -12,11 +12,12 @@ use rustc_hash::FxHashMap;
 use super::{
     Caller, Dealer, Effect,
     loader::LOAD_AHEAD,
+    purpose::Purpose,
     queries::{LoadedTables, Query},
     resident::Resident,
     tables::{State, Work},
     tenure::Tenure,
-    work::{Progress, Purpose},
+    work::Progress,
 };
 use crate::worker::protocol::Record;
 

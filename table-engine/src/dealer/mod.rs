@@ -22,6 +22,7 @@ mod loader;
 mod loading;
 mod ownership;
 mod packer;
+mod purpose;
 pub mod queries;
 mod reports;
 mod resident;
@@ -47,11 +48,11 @@ use self::{
     faults::Flaws,
     loader::Loader,
     packer::Packer,
+    purpose::Tag,
     queries::{Outcome, Query},
     shards::Shards,
     tables::{Tables, Work},
     watchers::Watchers,
-    work::Tag,
 };
 use crate::{
     Settings,

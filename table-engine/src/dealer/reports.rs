@@ -11,10 +11,11 @@ use prost::Message;
 use super::{
     Dealer, LinkId,
     batch::Item,
+    purpose::{Purpose, Tag},
     resident::Resident,
     tables::State,
     tenure::Tenure,
-    work::{Progress, Purpose, Tag},
+    work::Progress,
 };
 use crate::{
     pool::{Assignment, Finished},

@@ -7,13 +7,21 @@ use croupier_proto::{
     time::Millis,
     v1::{BotLevel, TableStatus},
 };
-use croupier_store::{AchievementRow, Due, StepRow, TableRow, Writes};
+use croupier_store::{AchievementRow, Due, StepRow, TableRow, Transfer, Writes};
 
-use super::commits::StakedStep;
+use super::purpose::Purpose;
 use crate::{
     pool::{Origin, WorkerId},
     worker::protocol::{Done, Record},
 };
+
+/// A step that waits for its chips to be moved.
+pub struct StakedStep {
+    pub purpose: Purpose,
+    pub done: Box<Done>,
+    pub writes: Writes,
+    pub transfer: Transfer,
+}
 
 pub struct Resident {
     pub game: Arc<str>,

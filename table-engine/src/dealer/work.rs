@@ -5,19 +5,18 @@ use std::ops::ControlFlow;
 use croupier_proto::{
     PlayerId, Refusal, TableId,
     link::{CALL_DEADLINE, Call, Empty, Watch, call::Request, reply::Answer},
-    time::Millis,
 };
 use croupier_store::Due;
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
     Caller, Dealer, LinkId,
+    purpose::{Purpose, Tag},
     tables::{State, Work},
     tenure::Tenure,
     watchers,
 };
 use crate::{
-    bots::DecisionKey,
     pool::{Assignment, Kind, Origin},
     worker::protocol::{Creation, Job, Outages, Record, Task},
 };
@@ -25,36 +24,6 @@ use crate::{
 /// Invite codes leave out the symbols that people mistake for others. Twelve symbols give 59 bits.
 const INVITE_SYMBOLS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const INVITE_LENGTH: usize = 12;
-
-/// What comes back from the pool with a job's report.
-pub struct Tag {
-    pub table: Tenure,
-    pub purpose: Purpose,
-}
-
-/// What is to be done with a report.
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    Call(Caller),
-    /// A look at a past step. It runs beside the table's own jobs, and holds none of them up.
-    Replay(Caller),
-    /// A snapshot for the lobby `to`, or without one only the table's info. The other lobbies get
-    /// it too if the players who are present have changed.
-    Show {
-        to: Option<LinkId>,
-        to_others: bool,
-    },
-    Think(DecisionKey),
-    /// A strong bot's search. Like a replay, it runs beside the table's own jobs.
-    Search {
-        key: DecisionKey,
-        effort: f32,
-        started: Millis,
-    },
-    BotMove,
-    /// Nobody waits for it.
-    Upkeep,
-}
 
 /// Whether a piece of work has left its table waiting for a worker or the store.
 #[derive(PartialEq, Eq)]

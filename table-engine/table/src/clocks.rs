@@ -6,7 +6,6 @@
 use croupier_proto::time::{Millis, duration};
 use croupier_proto::v1;
 use croupier_rules::{Awaits, Match, Slot};
-use serde::{Deserialize, Serialize};
 
 use crate::Table;
 use crate::change::Change;
@@ -26,28 +25,6 @@ const NOTICED_OUTAGE: Millis = 1_000;
 const TIME_TO_RECONNECT: Millis = 2_000;
 /// Taking an increment back leaves this much of a bank, so that a takeback loses nobody the game.
 const LEAST_AFTER_TAKEBACK: Millis = 1_000;
-
-/// What a slot has left of the time that whole turns run on.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct TimeLeft {
-    /// What it has taken from its bank, less its increments.
-    pub spent: Millis,
-    /// Of the allowance of its latest turn.
-    pub allowance: Millis,
-    /// That turn is not over.
-    in_turn: bool,
-    /// The furthest move of the turn that an undo has taken back. Up to that move, a stage does not
-    /// give its own time again.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    undone_from: Option<u32>,
-}
-
-impl TimeLeft {
-    pub fn is_unused(&self) -> bool {
-        *self == Self::default()
-    }
-}
 
 fn moves_of_turn(game: &dyn Match) -> u32 {
     game.turn_so_far().map_or(0, |(_, moves)| moves)

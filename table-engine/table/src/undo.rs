@@ -2,25 +2,17 @@
 
 use croupier_proto::{Reason, Refusal, v1};
 use croupier_rules::{Slot, UNDO_VERBS, UndoReach};
-use serde::{Deserialize, Serialize};
 
 use crate::Table;
 use crate::change::Change;
 use crate::drivers::Holder;
 use crate::events::ServerEvent;
+use crate::state::Takeback;
 
 const UNDO: &str = UNDO_VERBS[0];
 const ASK: &str = UNDO_VERBS[1];
 const ACCEPT: &str = UNDO_VERBS[2];
 const DECLINE: &str = UNDO_VERBS[3];
-
-/// A request to take a move back. It lapses at the game's next step.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Takeback {
-    pub slot: Slot,
-    /// The people who have yet to agree. Bots always do.
-    pub waiting: Vec<Slot>,
-}
 
 impl Table {
     pub(crate) fn has_undo(&self) -> bool {

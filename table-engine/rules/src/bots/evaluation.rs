@@ -1,10 +1,10 @@
 //! Choosing by a stage's own evaluation: a glance at each move, then a close look at the best.
 
-use super::simple::Choice;
 use super::{BREADTH, Decision};
 use crate::logic::Logic;
 use crate::moves::Moves;
 use crate::path::Path;
+use crate::weighing::Choice;
 use crate::{Ask, Rng};
 
 /// How many different moves are evaluated. Where there are more, their ratings decide which.

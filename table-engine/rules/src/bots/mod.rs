@@ -3,18 +3,18 @@
 mod evaluation;
 pub mod network;
 mod search;
+mod side;
 mod simple;
 
 use rand::SeedableRng;
 
-pub use search::Search;
 pub(crate) use simple::Weigher;
-pub use simple::{Choices, Weighing};
 
 use crate::logic::Logic;
 use crate::moves::Moves;
 use crate::path::Path;
-use crate::{Automaton, Awaits, Rng};
+use crate::weighing::Choices;
+use crate::{Automaton, Awaits, Rng, Search};
 
 /// How many moves the simple bot rates before it turns to sampling them.
 const BREADTH: usize = 2_000;

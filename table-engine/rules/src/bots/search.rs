@@ -5,35 +5,15 @@
 use rand::SeedableRng;
 
 use super::Decision;
-use super::simple::{Choice, Choices, Weigher};
+use super::simple::Weigher;
 use crate::logic::Logic;
+use crate::weighing::{Choice, Choices};
 use crate::{Automaton, Awaits, Context, Rng, Slot, Slots};
 
 /// How many moves an imagined player rates before it turns to sampling them.
 const BREADTH: usize = 48;
 /// With fewer samples than this, the search gives up and the ratings decide.
 const MIN_SAMPLES: u32 = 4;
-
-/// How the strong bot spends its time on a game.
-#[derive(Clone, Copy, Debug)]
-pub struct Search {
-    /// How many moves it may build for one decision. It counts work, not time, so that a seed
-    /// gives the same move on any machine.
-    pub budget: u32,
-    /// How many of the best rated moves it weighs.
-    pub candidates: usize,
-    /// How many times the turn passes before it asks [`crate::Game::worth`]. A pause stops it too.
-    pub horizon: u32,
-}
-
-impl Search {
-    /// The usual settings. Change some with `Search { budget: 10_000, ..Search::DEFAULT }`.
-    pub const DEFAULT: Self = Self {
-        budget: 50_000,
-        candidates: 16,
-        horizon: 100,
-    };
-}
 
 pub(super) fn choose<L: Logic>(
     decision: &Decision<L>,

@@ -4,7 +4,8 @@ use rand::SeedableRng;
 
 use super::{Check, Failure, KitOf, ensure};
 use crate::arena::{Arena, Balance};
-use crate::logic::{Logic, RulesOf};
+use crate::catalog::RulesOf;
+use crate::logic::Logic;
 use crate::{Awaits, Level, Rng, Rules, Slot};
 
 /// How many games must begin with the same slot for the check to fail. A fair draw between two

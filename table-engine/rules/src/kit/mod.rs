@@ -16,7 +16,8 @@ use std::io::{Write, stderr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::logic::{Logic, Native};
+use crate::logic::Logic;
+use crate::native::Native;
 use crate::{Game, Rng, Slot};
 use playout::Playout;
 use supervisor::supervise;

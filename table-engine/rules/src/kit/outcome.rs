@@ -3,8 +3,8 @@
 use rand::SeedableRng;
 
 use super::{Check, Failure, KitOf};
+use crate::history::Step;
 use crate::logic::Logic;
-use crate::undo::Step;
 use crate::{Automaton, Event, Match, Rng};
 
 /// A position, and the events that led to it.

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::bots::Weigher;
 use crate::context::to_json;
+use crate::history::Step;
 use crate::logic::Logic;
-use crate::undo::Step;
 use crate::{Automaton, Awaits, Level, MAX_STEP_BYTES, Match, Rng, Slot, saved};
 
 /// The kit *hurries* once a game has had its share of decisions with very many moves. The simple

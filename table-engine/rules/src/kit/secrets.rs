@@ -7,8 +7,8 @@ use rand::RngExt;
 use super::outcome::Outcome;
 use super::{Check, Failure, KitOf, ensure};
 use crate::context::to_json;
+use crate::history::Step;
 use crate::logic::Logic;
-use crate::undo::Step;
 use crate::{Automaton, Event, Match, Rng, Slot};
 
 /// How many more states are tried for each move that can be undone.

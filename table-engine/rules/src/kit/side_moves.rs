@@ -5,9 +5,9 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::outcome::Outcome;
 use super::{Check, Failure, legality};
+use crate::history::Step;
 use crate::logic::Logic;
 use crate::path::Path;
-use crate::undo::Step;
 use crate::{Automaton, Level, Match, Rng};
 
 /// Every check is made at one position in this many, since any slot may have many side moves.

@@ -1,8 +1,8 @@
 //! A game as text.
 
 use super::supervisor::Lines;
+use crate::history::Step;
 use crate::logic::Logic;
-use crate::undo::Step;
 use crate::{Automaton, Awaits, Event, Match};
 
 pub(super) const STAKE: i64 = 100;

@@ -6,7 +6,7 @@
 //! a *dead* one, which nobody can turn.
 
 use super::chances::Chances;
-use super::match_equity::MatchEquities;
+use super::match_equity::{MatchEquities, SIZE};
 use crate::backgammon::Backgammon;
 
 /// The weight of the live cube's equity against the dead cube's.
@@ -138,6 +138,36 @@ impl<'a> Stakes<'a> {
     fn take_point(self, [own, rival]: Margins) -> Point {
         let (chance, equity) = self.reversed().cash_point([rival, own]);
         (1.0 - chance, -equity)
+    }
+}
+
+impl MatchEquities {
+    /// Works the table back from the end of the match. `opening` says how often games end in gammons.
+    pub fn new(Chances(opening): Chances) -> Self {
+        let [gammon, backgammon] = [1, 2].map(|i| (opening[i] + opening[i + 2]) / 2.0);
+        let even = Chances([0.5, gammon, backgammon, gammon, backgammon]);
+        let mut table = Self {
+            up_to_crawford: [[0.0; SIZE]; SIZE],
+            after_crawford: [0.0; SIZE],
+        };
+        for trailer in 2..SIZE {
+            let equity = |table: &Self, leader: usize, has_cube: bool| {
+                let stakes = Stakes {
+                    cube: 1,
+                    may_double: [has_cube; 2],
+                    wanted: [trailer as u32, leader as u32],
+                    match_equities: Some(table),
+                };
+                stakes.equity_on_turn(even)
+            };
+            table.after_crawford[trailer] = equity(&table, 1, true);
+            for leader in 1..trailer {
+                let equity = equity(&table, leader, leader > 1);
+                table.up_to_crawford[trailer][leader] = equity;
+                table.up_to_crawford[leader][trailer] = -equity;
+            }
+        }
+        table
     }
 }
 

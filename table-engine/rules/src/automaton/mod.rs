@@ -1,11 +1,14 @@
 //! The automaton that every game runs on.
 
+mod side;
+mod start;
+
 use crate::context::Common;
+use crate::history::History;
 use crate::logic::{Logic, MoveSet, StageOutline, find_stage};
 use crate::moves::Moves;
 use crate::path::Path;
-use crate::undo::History;
-use crate::{Ask, Awaits, Context, Event, FINISHED, MoveError, Next, Rng, Slot, Slots, key};
+use crate::{Ask, Awaits, Context, Event, FINISHED, MoveError, Next, Slot, Slots, key};
 
 /// More changes of stage than this with nobody awaited is a loop in the game.
 const MAX_TRANSITIONS: usize = 1_000;
@@ -57,20 +60,6 @@ impl<L: Logic> Automaton<L> {
             side_movers: Vec::new(),
             history: None,
         }
-    }
-
-    pub(crate) fn enter_first(
-        logic: L,
-        game: L::State,
-        slots: usize,
-        rng: &mut Rng,
-        events: &mut Vec<Event>,
-    ) -> Self {
-        let mut automaton = Self::new(logic, game, slots, Some(0));
-        let cx = &mut Context::new(rng, Some(events));
-        let next = automaton.enter(0, cx);
-        automaton.go(next, cx);
-        automaton
     }
 
     /// The whole state.

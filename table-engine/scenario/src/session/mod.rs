@@ -1,13 +1,15 @@
 //! Changes to a manager. Each call returns once everything that it set off has come to rest.
 
+mod run;
+
 use std::collections::VecDeque;
 use std::mem;
 
 use smallvec::SmallVec;
 
+use self::run::Run;
 use crate::build::SAY;
 use crate::manager::Running;
-use crate::run::Run;
 use crate::{
     Act, Action, Claim, Context, Cue, Id, Key, MAX_DEPTH, MAX_RUNNING, MAX_STEPS, Millis, Overrun,
     Scenarios, Text, Verdict, Watchers, World,
@@ -15,19 +17,19 @@ use crate::{
 
 /// A manager, its world and the time: see [`Scenarios::at`].
 pub struct Session<'a, A, W> {
-    pub(crate) scenarios: &'a mut Scenarios<A>,
-    pub(crate) world: &'a mut W,
-    pub(crate) now: Millis,
+    scenarios: &'a mut Scenarios<A>,
+    world: &'a mut W,
+    now: Millis,
     /// Work waits here, so that no action is changed from outside while it runs.
-    pub(crate) queue: VecDeque<Work<A>>,
+    queue: VecDeque<Work<A>>,
     /// The drivers to stop, because the `Await` that started each has been removed.
-    pub(crate) abandoned: Vec<Id>,
+    abandoned: Vec<Id>,
     /// Steps left in this wake-up. A driver draws on the budget of the scenario that started it.
-    pub(crate) budgets: SmallVec<[u32; 8]>,
+    budgets: SmallVec<[u32; 8]>,
     spenders: SmallVec<[(Id, usize); 8]>,
 }
 
-pub(crate) enum Work<A> {
+enum Work<A> {
     /// A driver that is to start, with the index of the budget that it draws on.
     Admit(Running<A>, Claim, usize),
     Resume(Id),
@@ -240,7 +242,7 @@ impl<'a, A: Act, W: World<A>> Session<'a, A, W> {
 }
 
 impl<A> Work<A> {
-    pub(crate) fn admits(&self, id: Id) -> bool {
+    fn admits(&self, id: Id) -> bool {
         matches!(self, Self::Admit(running, ..) if running.0 == id)
     }
 }

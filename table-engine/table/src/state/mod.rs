@@ -1,6 +1,8 @@
 //! What changes about a table, stored as a line of JSON.
 //! Every later release reads it: add fields with defaults, and change none.
 
+mod driving;
+
 use std::ops::Not;
 
 use croupier_proto::time::Millis;
@@ -11,10 +13,8 @@ use croupier_scenario::Scenarios;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::LoadError;
-use crate::clocks::TimeLeft;
 use crate::drivers::DriverState;
 use crate::idempotency::Answers;
-use crate::undo::Takeback;
 
 const FORMAT: u32 = 1;
 
@@ -93,6 +93,36 @@ pub(crate) struct Seat {
     /// The digest of the move that was last refused in the open decision.
     #[serde(skip)]
     pub refused: Option<u32>,
+}
+
+/// What a slot has left of the time that whole turns run on.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TimeLeft {
+    /// What it has taken from its bank, less its increments.
+    pub spent: Millis,
+    /// Of the allowance of its latest turn.
+    pub allowance: Millis,
+    /// That turn is not over.
+    pub in_turn: bool,
+    /// The furthest move of the turn that an undo has taken back. Up to that move, a stage does not
+    /// give its own time again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undone_from: Option<u32>,
+}
+
+impl TimeLeft {
+    pub fn is_unused(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A request to take a move back. It lapses at the game's next step.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Takeback {
+    pub slot: Slot,
+    /// The people who have yet to agree. Bots always do.
+    pub waiting: Vec<Slot>,
 }
 
 fn is_zero(count: &i64) -> bool {

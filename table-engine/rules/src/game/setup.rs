@@ -4,8 +4,7 @@ use schemars::{JsonSchema, schema_for};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::context::to_json;
-use crate::logic::Logic;
-use crate::{Automaton, BadOption, Event, Game, Rng, Slot};
+use crate::{Game, Rng, Slot};
 
 /// What each player brings to a table of `G`, as JSON. The server shows it to nobody.
 pub trait SeatSetup<G: Game>: Serialize + DeserializeOwned + JsonSchema {
@@ -48,35 +47,4 @@ fn parse<S: DeserializeOwned>(json: &str) -> Result<S, String> {
     let value: serde_json::Value =
         serde_json::from_str(json).map_err(|error| format!("not JSON: {error}"))?;
     serde_path_to_error::deserialize(value).map_err(|error| error.to_string())
-}
-
-impl<L: Logic> Automaton<L> {
-    /// A new game. `setups` are by slot, and one that is blank or missing is the standard one.
-    pub(crate) fn begin(
-        logic: &L,
-        options_json: &str,
-        slots: usize,
-        setups: &[String],
-        rng: &mut Rng,
-        events: &mut Vec<Event>,
-    ) -> Result<Self, BadOption> {
-        let mut all = Vec::new();
-        if logic.outline().has_setup {
-            logic.check_options(options_json, slots)?;
-            for slot in 0..slots {
-                all.push(match setups.get(slot).filter(|json| !json.is_empty()) {
-                    None => logic.standard_setup(options_json, slots, rng),
-                    // The rules may have changed since the player sat down. The reason is left out,
-                    // since it could reveal the setup.
-                    Some(json) if logic.check_setup(options_json, slots, json).is_err() => {
-                        let problem = format_args!("they refuse the setup of slot {slot}");
-                        return Err(BadOption::new("", problem));
-                    }
-                    Some(json) => json.clone(),
-                });
-            }
-        }
-        let game = logic.new_state(options_json, slots, &all, rng)?;
-        Ok(Self::enter_first(logic.clone(), game, slots, rng, events))
-    }
 }

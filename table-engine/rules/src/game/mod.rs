@@ -1,23 +1,22 @@
+//! The traits that a Rust game implements. `native` makes a `Logic` of them, and nothing else in
+//! the automaton or the bots knows them.
+
+mod any_moves;
+mod events;
+pub(crate) mod options;
+pub mod scripts;
+pub(crate) mod setup;
+pub(crate) mod side;
+pub(crate) mod stage;
+
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::scripts::Scripts;
-use crate::{AnySeatSetup, AnyStage, BadOption, Rng, Saved, Search, Slot};
-
-/// What happens when a player runs out of time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum OnTimeout {
-    /// The simple bot plays for them until they wake.
-    #[default]
-    StandIn,
-    /// They lose, as if they had resigned.
-    Forfeit,
-    /// [`Stage::default_move`](crate::Stage::default_move) is made for them, and they play on.
-    DefaultMove,
-}
+pub(crate) use self::any_moves::AnyMoves;
+use self::scripts::Scripts;
+use crate::{AnySeatSetup, AnyStage, BadOption, OnTimeout, Rng, Saved, Search, Slot};
 
 /// A game, implemented on its whole state, secrets included. The state is stored as JSON after
 /// every move, and no client ever receives it.

@@ -1,12 +1,10 @@
+//! A stage of a Rust game.
+
 use std::time::Duration;
 
-use crate::logic::{Choices, StageOutline, Weighing};
-use crate::{AnySideMoves, Ask, Asked, Context, Game, Halt, Slot, Slots};
-
-/// The stage of a table that is not yet full. The server runs it.
-pub const WAITING: &str = "waiting";
-/// The stage in which every game ends.
-pub const FINISHED: &str = "finished";
+use super::any_moves::AnyMoves;
+use crate::outline::StageOutline;
+use crate::{AnySideMoves, Ask, Asked, Awaits, Context, Game, Halt, Next, Slot};
 
 /// One state of a game's automaton.
 pub trait Stage<G: Game> {
@@ -79,64 +77,10 @@ pub trait Stage<G: Game> {
     }
 }
 
-/// Whom a stage waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Awaits {
-    /// This slot must move.
-    Turn(Slot),
-    /// Each of these must move. The moves stay sealed until all are in; then they are applied in
-    /// slot order, and `proceed` alone says where to go next.
-    Together(Slots),
-    /// The first of these to move takes the chance; if none does, `proceed` runs. A slot may be
-    /// asked and have no move, so that being asked gives nothing away.
-    Reaction(Slots),
-    /// Nobody moves: players get a moment to look, then `proceed` runs.
-    Pause,
-}
-
-impl Awaits {
-    /// The slot whose turn it is, unless several may move, or none.
-    pub fn turn(self) -> Option<Slot> {
-        match self {
-            Self::Turn(slot) => Some(slot),
-            _ => None,
-        }
-    }
-
-    /// The slots that may move.
-    pub fn slots(self) -> Slots {
-        match self {
-            Self::Turn(slot) => Slots::from_iter([slot]),
-            Self::Together(slots) | Self::Reaction(slots) => slots,
-            Self::Pause => Slots::default(),
-        }
-    }
-}
-
-/// Where the automaton goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-#[non_exhaustive]
-pub enum Next {
-    /// It stays in this stage, which is asked again whom it awaits.
-    Stay,
-    /// To the stage with this id, or to [`FINISHED`].
-    To(&'static str),
-}
-
 type Hook<G> = fn(&mut G, &mut Context<G>) -> Next;
-type Apply<G> = fn(&mut G, &<G as Game>::View, &mut Ask, &mut Context<G>) -> Asked<Next>;
 type Seal<G> = fn(&mut <G as Game>::View, &mut Ask) -> Asked<Option<<G as Game>::Event>>;
 type Evaluate<G> = fn(&<G as Game>::View, &mut Ask, bool) -> Option<f32>;
 type DefaultMove<G> = fn(&<G as Game>::View, Slot) -> Option<Vec<String>>;
-
-/// The functions of a stage's moves, or of its side moves, with the moves' type hidden.
-pub(crate) struct AnyMoves<G: Game> {
-    pub build: fn(&G::View, &mut Ask) -> Asked<()>,
-    pub apply: Apply<G>,
-    pub weigh: fn(&G::View, Weighing) -> Choices,
-}
 
 /// A stage as [`Game::STAGES`] lists it, with the type of its moves hidden. Made by [`stage`].
 pub struct AnyStage<G: Game> {

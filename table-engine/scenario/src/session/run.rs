@@ -2,14 +2,12 @@
 
 use std::mem;
 
+use super::{Session, Work};
 use crate::manager::Running;
-use crate::session::Work;
-use crate::{
-    Act, Action, Context, Cue, Flow, Key, Overrun, RuleList, Session, Wake, World, reading_time,
-};
+use crate::{Act, Action, Context, Cue, Flow, Key, Overrun, RuleList, Wake, World, reading_time};
 
 /// One scenario's turn to run.
-pub(crate) struct Run<'s, 'a, A, W> {
+pub(super) struct Run<'s, 'a, A, W> {
     pub session: &'s mut Session<'a, A, W>,
     pub owner: Context,
     pub context: Context,
@@ -164,7 +162,7 @@ impl<A: Act, W: World<A>> Run<'_, '_, A, W> {
 
 impl<A: Act, W: World<A>> Session<'_, A, W> {
     /// Takes the action by value, so no clean-up can run twice.
-    pub(crate) fn clean_up(&mut self, action: Action<A>, owner: Context) {
+    pub(super) fn clean_up(&mut self, action: Action<A>, owner: Context) {
         match action {
             Action::Sequence(parts) | Action::Parallel(parts) | Action::Race(parts) => {
                 for part in parts {
