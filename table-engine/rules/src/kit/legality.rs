@@ -33,8 +33,7 @@ pub(super) fn walk<L: Logic>(game: &Automaton<L>, moves: &Moves<L>) -> Result<Wa
     while has_more && list.moves.len() < LISTED {
         let mut ask = Ask::along(moves.slot, &mut path, None).spelling();
         ensure(moves.build(&mut ask).is_ok(), Check::NoDeadEnd, || {
-            let slot = moves.slot;
-            format!("slot {slot} meets a question with too few options, or no sample that passes")
+            dead_end(moves, ask.spelled.as_deref().unwrap_or_default())
         })?;
         has_text |= ask.met_text;
         list.moves.extend(ask.spelled);
@@ -42,6 +41,15 @@ pub(super) fn walk<L: Logic>(game: &Automaton<L>, moves: &Moves<L>) -> Result<Wa
     }
     list.truncated = has_more;
     Ok(Walk { list, has_text })
+}
+
+fn dead_end<L: Logic>(moves: &Moves<L>, keys: &[String]) -> String {
+    let question = moves.prompt(keys).ok().and_then(|prompt| prompt.question);
+    let question = question.map_or("a question".into(), |it| format!("{:?}", it.name));
+    let slot = moves.slot;
+    format!(
+        "after {keys:?}, slot {slot} meets {question} with too few options, or no sample that passes"
+    )
 }
 
 pub(super) fn check<L: Logic>(

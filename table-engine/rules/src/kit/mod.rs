@@ -77,6 +77,8 @@ pub enum Check {
     Teams,
     /// A stage's default move is legal.
     DefaultMove,
+    /// While the game goes on, whoever is [out](Game::is_out) ranks below all who are still in.
+    Elimination,
 }
 
 /// A fault that the kit has found.

@@ -54,6 +54,7 @@ impl Playout {
             let Some(awaits) = now.game.awaits() else {
                 break;
             };
+            check_elimination(&now.game)?;
             if !kit.allows_cycles {
                 stalling::check(&now.game, probes)?;
             }
@@ -170,6 +171,26 @@ fn check_undo<L: Logic>(
     ensure(is_restored, Check::Undo, || {
         "undoing the move does not restore the state: the rules are not pure".into()
     })
+}
+
+/// Resignations can end a game at any step, and its places are then those of that step.
+fn check_elimination<L: Logic>(game: &Automaton<L>) -> Result<(), Failure> {
+    let (out, playing): (Vec<Slot>, Vec<Slot>) =
+        (0..game.slots).partition(|&slot| game.is_out(slot));
+    if out.is_empty() {
+        return Ok(());
+    }
+    let places = game.places(&[]);
+    for slot in out {
+        let team = game.team(slot);
+        let has_partner_in = team.is_some() && playing.iter().any(|&it| game.team(it) == team);
+        let is_below = playing.iter().all(|&it| places[it] < places[slot]);
+        ensure(has_partner_in || is_below, Check::Elimination, || {
+            let scores = Vec::from_iter((0..game.slots).map(|slot| game.score(slot)));
+            format!("slot {slot} is out, but does not score below all who are in: {scores:?}")
+        })?;
+    }
+    Ok(())
 }
 
 /// Checks that partners are paid alike, give or take an odd chip.

@@ -23,6 +23,7 @@ const LEAKY_SEAL: u8 = 13;
 const MINTS_CHIPS: u8 = 14;
 const ENDLESS_KEY: u8 = 15;
 const HUGE_STATE: u8 = 16;
+const OUT_BUT_LEVEL: u8 = 17;
 
 thread_local! {
     static LAST_TO_SEAL: Cell<Slot> = const { Cell::new(0) };
@@ -75,6 +76,10 @@ impl<const FLAW: u8> Game for Coin<FLAW> {
 
     fn score(&self, slot: Slot) -> i64 {
         self.scores[slot]
+    }
+
+    fn is_out(&self, slot: Slot) -> bool {
+        FLAW == OUT_BUT_LEVEL && slot == 1
     }
 
     fn move_bound(&self) -> u32 {
@@ -210,6 +215,17 @@ fn listing_that_disagrees_with_validation_is_caught() {
 #[test]
 fn a_dead_end_is_caught() {
     assert_eq!(verdict::<DEAD_END>(), Some(Check::NoDeadEnd));
+    let kit = Kit::<Coin<DEAD_END>>::new().vary(|_, _, _| ());
+    let message = kit.run().unwrap_err().message;
+    assert!(
+        message.starts_with(r#"after ["tails"], slot 0 meets "which""#),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_slot_that_is_out_and_could_still_come_first_is_caught() {
+    assert_eq!(verdict::<OUT_BUT_LEVEL>(), Some(Check::Elimination));
 }
 
 #[test]
