@@ -3,7 +3,7 @@
 use croupier_proto::{TableId, stored::Step, time::Millis};
 use croupier_rules::Catalog;
 use croupier_sandbox::{Cause, Fault, Mode, Module, Source};
-use croupier_table::{LoadError, Table};
+use croupier_table::{LoadError, Properties, Table};
 use rustc_hash::FxHashMap;
 
 use super::protocol::{Bundle, Said};
@@ -101,8 +101,14 @@ impl Modules {
                 Ok(catalog) => catalog,
             };
             let load = || Table::load(catalog, table_id, settings, step).ok();
-            match Fault::catch(|| load().filter(Table::fits_its_rules)) {
-                Ok(Some(mut table)) => {
+            let tried = Fault::catch(|| {
+                let table = load().filter(Table::fits_its_rules)?;
+                Some((table.missing_properties(), table))
+            });
+            match tried {
+                Ok(Some((Some(missing), table)))
+                    if !self.can_lack(&table, &missing, writer, now)? => {}
+                Ok(Some((_, mut table))) => {
                     table.move_to(module);
                     return Ok(table);
                 }
@@ -120,5 +126,27 @@ impl Modules {
         let mut table = table.map_err(|error| unreadable(&error))?;
         table.move_to(writer);
         Ok(table)
+    }
+
+    /// Rules that add a property to the state, and do not raise their version, would throw or play
+    /// wrongly on a table that lacks it.
+    fn can_lack(
+        &mut self,
+        table: &Table,
+        missing: &Properties,
+        writer: &str,
+        now: Millis,
+    ) -> Result<bool, Said> {
+        let old = match self.catalog(writer, now) {
+            Err(needs @ Said::Needs(_)) => return Err(needs),
+            // The table has no rules to stay on.
+            Err(_) => return Ok(true),
+            Ok(catalog) => catalog,
+        };
+        let verdict = Fault::catch(|| table.can_lack(missing, old));
+        if verdict.as_ref().is_err_and(|it| it.cause == Cause::Cpu) {
+            croupier_sandbox::interrupt(false);
+        }
+        Ok(verdict.unwrap_or(false))
     }
 }

@@ -61,6 +61,7 @@ pub use croupier_rules::Catalog;
 pub use erasure::Eraser;
 pub use oversight::{OpenTurn, stored_game_state};
 pub use record::{stored_game, stored_stage};
+pub use versions::Properties;
 
 use settings::Settings;
 use state::State;

@@ -95,6 +95,8 @@ async fn a_table_stays_on_its_version_if_the_new_one_fails_on_it() {
     for (count, members) in (1..).zip([
         RENAMED.to_owned(),
         unraised.to_owned(),
+        // Nothing that only reads the state would notice this.
+        "start: () => ({ count: 0, log: [] }),".to_owned(),
         format!("{RENAMED} upgrade() {{ throw new Error() }},"),
         format!("{RENAMED} upgrade: spin,"),
     ]) {
@@ -102,6 +104,32 @@ async fn a_table_stays_on_its_version_if_the_new_one_fails_on_it() {
         until_on(&player, waiting, &module).await;
         assert_eq!(add(&player, table_id).await, count, "{members}");
         assert_eq!(player.info(table_id).await.module, first);
+    }
+}
+
+#[tokio::test]
+async fn a_table_moves_if_play_has_removed_a_property_but_not_if_it_never_had_it() {
+    let database = Database::sqlite();
+    let server = serve(&database).start().await;
+    let backend = Backend::of(&database, &server).await;
+    let player = server.guest("Ada").await;
+    let rules = |step: u32, pile: &str| {
+        let rules = with(&format!("start: () => ({{ count: 0, piles: [{pile}] }}),"));
+        let rules = rules.replace(
+            "state.count += STEP;",
+            "state.count += STEP; state.piles = [];",
+        );
+        rules.replace("STEP = 1", &format!("STEP = {step}"))
+    };
+    publish(&backend, &rules(1, "{ size: 1 }")).await;
+    let table_id = sit(&player).await;
+    let waiting = player.create(table_of("counting", "")).await;
+    assert_eq!(add(&player, table_id).await, 1);
+
+    for (step, pile, count) in [(2, "{ size: 1 }", 3), (3, "{ size: 1, owner: 0 }", 5)] {
+        let module = publish(&backend, &rules(step, pile)).await;
+        until_on(&player, waiting, &module).await;
+        assert_eq!(add(&player, table_id).await, count, "{pile}");
     }
 }
 
