@@ -6,7 +6,12 @@ pub fn check(input: &[u8]) {
     if let Ok(network) = Network::<2>::from_bytes(input) {
         let chances = network.evaluate(&[]);
         assert_eq!(network.to_bytes().len(), input.len());
-        assert!(!chances.iter().any(|&chance| chance < 0.0 || chance > 1.0));
+        // Enormous weights can overflow, which is no fault of the reader.
+        assert!(
+            chances
+                .iter()
+                .all(|it| it.is_nan() || (0.0..=1.0).contains(it))
+        );
     }
 }
 
