@@ -67,6 +67,8 @@ pub mod link {
     pub const MOVE_LIMITS: (usize, usize) = (64, 1024);
     /// The rule of the refusal that a [`NewTable`] with `check_only` gets if nothing is wrong.
     pub const CHECKED: &str = "checked";
+    /// The rule of the refusal by which an engine says that an erasure must wait for the game's end.
+    pub const WORDS_IN_PLAY: &str = "words_in_play";
 }
 
 #[doc(hidden)]

@@ -135,8 +135,17 @@ impl Store {
         Ok(())
     }
 
-    /// Does nothing while the player has a trace, or may be in a match whose table is yet to be made.
-    pub async fn finish_erasure(&self, player_id: PlayerId) -> Result<()> {
+    /// While the player has a trace, or may be in a match whose table is yet to be made, this only
+    /// puts the erasure off until `retry_at`.
+    pub async fn finish_erasure(&self, player_id: PlayerId, retry_at: Millis) -> Result<()> {
+        let put_off = sqlx::query("UPDATE erasures SET due_at = $2 WHERE player_id = $1");
+        bounded(
+            put_off
+                .bind(player_id.0)
+                .bind(retry_at)
+                .execute(&self.writer()),
+        )
+        .await?;
         let delete = sqlx::query(
             "DELETE FROM erasures WHERE player_id = $1 AND NOT EXISTS (SELECT 1 FROM traces WHERE player_id = $1) \
              AND NOT EXISTS (SELECT 1 FROM matches WHERE created_at <= erased_at + $2)",

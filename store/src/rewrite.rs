@@ -3,9 +3,13 @@
 //! This is all that erasure knows of how steps are laid out in rows. What a step means is the
 //! caller's business. The caller owns the table's shard, and adds no step while a part is out.
 
-use croupier_proto::{EncodedStep, PlayerId, TableId, stored::Step, v1::TableInfo};
+use croupier_proto::{
+    EncodedStep, PlayerId, TableId,
+    stored::Step,
+    v1::{GameFault, TableInfo},
+};
 use prost::Message;
-use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::QueryAs};
+use sqlx::{Any, AnyConnection, AssertSqlSafe, any::AnyArguments, query::QueryAs};
 
 use crate::{
     Fence, Result, Store, bounded,
@@ -40,6 +44,8 @@ pub struct Part {
     pub settings: Vec<u8>,
     pub info: TableInfo,
     pub is_last: bool,
+    /// Something is left to erase in this last part, so storing it leaves the trace as it is.
+    pub comes_again: bool,
     /// Another table that has a copy of the player's words.
     pub leads_to: Option<TableId>,
 }
@@ -120,6 +126,7 @@ impl Store {
             settings,
             info: TableInfo::decode(&info[..])?,
             is_last,
+            comes_again: false,
             leads_to: None,
         }))
     }
@@ -186,23 +193,46 @@ impl Store {
             for insert in history_row::inserts(rows) {
                 insert.run(&mut transaction).await?;
             }
-            let trace = if part.is_last {
+            if part.is_last {
                 let update = sqlx::query("UPDATE tables SET settings = $2, info = $3 WHERE table_id = $1");
                 let update = update.bind(table_id).bind(part.settings).bind(part.info.encode_to_vec());
                 update.execute(&mut *transaction).await?;
                 let leads = part.leads_to.map(|next| (next, part.player_id));
                 traces::insert(leads.into_iter().collect()).run(&mut transaction).await?;
+                clear_fault_message(&mut transaction, part.table_id).await?;
+            }
+            let trace = if part.is_last && !part.comes_again {
                 let sql = "DELETE FROM traces WHERE table_id = $1 AND player_id = $2";
                 sqlx::query(sql).bind(table_id).bind(player_id)
             } else {
                 let sql = "UPDATE traces SET erased_index = $3, erased_number = $4 WHERE table_id = $1 AND player_id = $2";
-                sqlx::query(sql).bind(table_id).bind(player_id).bind(last.0).bind(last.1)
+                let done = if part.comes_again { part.after } else { last };
+                sqlx::query(sql).bind(table_id).bind(player_id).bind(done.0).bind(done.1)
             };
             trace.execute(&mut *transaction).await?;
             transaction.commit().await.map(|()| Rewritten::Stored)
         })
         .await
     }
+}
+
+/// The message of a game's panic or exception may quote what a player has typed.
+async fn clear_fault_message(
+    connection: &mut AnyConnection,
+    table_id: TableId,
+) -> sqlx::Result<()> {
+    let read = sqlx::query_scalar::<_, Vec<u8>>("SELECT fault FROM faults WHERE table_id = $1");
+    let row = read
+        .bind(table_id.0)
+        .fetch_optional(&mut *connection)
+        .await?;
+    if let Some(mut fault) = row.and_then(|row| GameFault::decode(&row[..]).ok()) {
+        fault.message.clear();
+        let update = sqlx::query("UPDATE faults SET fault = $2 WHERE table_id = $1");
+        let update = update.bind(table_id.0).bind(fault.encode_to_vec());
+        update.execute(connection).await?;
+    }
+    Ok(())
 }
 
 /// A statement with the condition [`IN_PART`].

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use croupier_proto::{
     PlayerId, Refusal, TableId,
-    link::{Dismiss, Empty, call::Request},
-    time,
+    link::{Dismiss, Empty, WORDS_IN_PLAY, call::Request},
+    time::{self, Millis},
     v1::{Slot, TableInfo},
 };
 use croupier_store::{
@@ -21,6 +21,7 @@ use super::Tables;
 const PLAYERS_AT_ONCE: usize = 4;
 const TABLES_AT_ONCE: usize = 4;
 const TABLES_A_PAGE: i64 = 100;
+const LONGEST_PAUSE: Millis = 3_600_000;
 
 fn has_partner(info: &TableInfo, player_id: PlayerId) -> bool {
     let is_own = |slot: &&Slot| slot.player_id == Some(player_id.0);
@@ -67,7 +68,10 @@ impl Tables {
             }
         }
         if is_second_pass {
-            self.store.finish_erasure(player_id).await?;
+            // A game that holds the player's words may go on for weeks, so the tries grow rarer.
+            let now = time::now();
+            let pause = ((now - erased_at) / 4).clamp(SECOND_PASS_AFTER, LONGEST_PAUSE);
+            self.store.finish_erasure(player_id, now + pause).await?;
         }
         Ok(())
     }
@@ -119,6 +123,7 @@ impl Tables {
             .await
         {
             Ok(_) => return Ok(true),
+            Err(refusal) if refusal.get("rule") == Some(WORDS_IN_PLAY) => {}
             Err(refusal) if refusal.is_not_found() => {
                 self.store.drop_trace(table_id, player_id).await?
             }

@@ -69,6 +69,8 @@ pub mod arena;
 pub mod kit;
 #[doc(hidden)]
 pub mod logic;
+#[doc(hidden)]
+pub mod own_words;
 
 mod ask;
 mod automaton;
@@ -87,7 +89,6 @@ mod names;
 mod native;
 mod options;
 mod outline;
-mod own_words;
 mod path;
 mod position;
 mod reason;

@@ -7,8 +7,8 @@
 use std::ops::ControlFlow;
 
 use croupier_proto::{
-    PlayerId, ShardSet,
-    link::{Empty, call::Request, reply::Answer},
+    PlayerId, Reason, Refusal, ShardSet,
+    link::{Empty, WORDS_IN_PLAY, call::Request, reply::Answer},
 };
 use croupier_table::{Eraser, LoadError};
 
@@ -22,6 +22,11 @@ use super::{
     work::Progress,
 };
 use crate::worker::protocol::Task;
+
+fn words_in_play() -> Refusal {
+    let message = "the player's words stay in the game's state until it ends";
+    Refusal::new(Reason::GameState, message).with("rule", WORDS_IN_PLAY)
+}
 
 impl Dealer {
     /// Begins the work if it is one of this module's calls, and otherwise gives it back.
@@ -83,8 +88,12 @@ impl Dealer {
         let (answer, progress) = match erased {
             Erased::Partly => (Answer::Done(Empty {}), Progress::Finished),
             Erased::Refused(refusal) => (Answer::Refusal(refusal.into()), Progress::Finished),
-            Erased::Wholly if self.erase_from_memory(order).is_ok() => {
-                (Answer::Done(Empty {}), self.show_afresh(table))
+            Erased::ToTheEnd { comes_again } if self.erase_from_memory(order).is_ok() => {
+                let answer = match comes_again {
+                    true => Answer::Refusal(words_in_play().into()),
+                    false => Answer::Done(Empty {}),
+                };
+                (answer, self.show_afresh(table))
             }
             _ => return self.give_up_uncertain_shards(&only(table), Ok(ShardSet::default())),
         };
@@ -100,7 +109,7 @@ impl Dealer {
         };
         // A table that has just been loaded has no status yet, but only an ended one is never due.
         let is_over = resident.status.is_over() || resident.due.is_none();
-        let mut eraser = Eraser::new(&resident.record.settings, order.player_id, is_over);
+        let mut eraser = Eraser::new(&resident.record.settings, order.player_id, !is_over);
         let mut state = resident.record.state.to_vec();
         eraser.state(&mut state)?;
         (resident.record.settings, resident.record.state) =

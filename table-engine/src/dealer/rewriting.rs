@@ -19,7 +19,10 @@ pub struct EraseOrder {
 pub enum Erased {
     /// More is left to erase. The table's settings have not changed yet.
     Partly,
-    Wholly,
+    /// The last part is stored. It comes again if the player's words are in a game that goes on.
+    ToTheEnd {
+        comes_again: bool,
+    },
     Refused(Refusal),
     /// The shard is lost, or the last part may or may not be stored.
     Uncertain,
@@ -32,8 +35,9 @@ pub async fn run(store: &Store, order: EraseOrder, fence: &Fence) -> Erased {
         Ok(None) => return Erased::Partly,
         Err(refusal) => return Erased::Refused(refusal),
     };
+    let comes_again = part.comes_again;
     match (part.is_last, store.store_part(fence, part).await) {
-        (true, Ok(Rewritten::Stored)) => Erased::Wholly,
+        (true, Ok(Rewritten::Stored)) => Erased::ToTheEnd { comes_again },
         (_, Ok(Rewritten::Stored | Rewritten::Outdated)) => Erased::Partly,
         (_, Ok(Rewritten::Fenced)) => Erased::Uncertain,
         (false, Err(error)) => Erased::Refused(error.into()),
@@ -51,12 +55,14 @@ async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refus
         return Ok(None);
     };
     let rewriting = tokio::task::spawn_blocking(move || {
-        let mut eraser = Eraser::new(&part.settings, player_id, part.info.status().is_over());
+        let is_live = part.is_last && !part.info.status().is_over();
+        let mut eraser = Eraser::new(&part.settings, player_id, is_live);
         part.edit_steps(|step| {
             eraser
                 .step(step)
                 .map_err(|cause| Error::Corrupt(cause.to_string()))
         })?;
+        part.comes_again = eraser.has_left_words();
         part.leads_to = eraser.info(&mut part.info);
         part.settings = eraser.settings();
         Ok(Some(part))

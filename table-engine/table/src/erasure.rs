@@ -21,8 +21,10 @@ use crate::{Chain, LoadError, plain_state};
 
 pub struct Eraser {
     player_id: PlayerId,
-    /// Only then is the game's own state changed, since rules that are still running may depend on any text in it.
-    is_over: bool,
+    /// The game goes on from these states. Its rules may depend on any text in them, so the player's
+    /// free texts stay there until it ends.
+    is_live: bool,
+    has_left_words: bool,
     old_settings: Vec<u8>,
     /// The states so far, as they were and as they are to be.
     old: Chain,
@@ -34,10 +36,11 @@ pub struct Eraser {
 }
 
 impl Eraser {
-    pub fn new(settings: &[u8], player_id: PlayerId, is_over: bool) -> Self {
+    pub fn new(settings: &[u8], player_id: PlayerId, is_live: bool) -> Self {
         Self {
             player_id,
-            is_over,
+            is_live,
+            has_left_words: false,
             old_settings: settings.to_vec(),
             old: Chain::default(),
             new: Chain::default(),
@@ -67,6 +70,11 @@ impl Eraser {
         }
         step.events.iter_mut().for_each(|event| self.event(event));
         Ok(())
+    }
+
+    /// Whether these steps must be erased again once the game has ended.
+    pub fn has_left_words(&self) -> bool {
+        self.has_left_words
     }
 
     fn event(&self, event: &mut stored::Event) {
@@ -134,14 +142,16 @@ impl Eraser {
             return Ok(plain);
         };
         let seat = &mut state.seats[slot];
-        (self.slot, self.words) = (Some(slot), take(&mut seat.own_words));
+        (self.slot, self.words) = (Some(slot), seat.own_words.clone());
+        seat.own_words.retain(|_| self.is_live);
+        self.has_left_words |= !seat.own_words.is_empty();
         if let Some(person) = &mut seat.person {
             (person.name, person.registered) = (ERASED_NAME.to_owned(), false);
         }
         (state.scripts.at(i64::MIN, &mut Nowhere)).remove_all(context(slot));
         let mut erased = to_json(&state);
         match str::from_utf8(game) {
-            Ok(game) if self.is_over && !self.words.is_empty() => {
+            Ok(game) if !self.is_live && !self.words.is_empty() => {
                 erased.extend(erase_words(game, &self.words).bytes());
             }
             _ => erased.extend(game),
