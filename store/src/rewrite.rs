@@ -59,6 +59,10 @@ pub enum Rewritten {
 }
 
 impl Part {
+    pub fn has_edits(&self) -> bool {
+        self.rewritten != self.rows
+    }
+
     /// `edit` gets the steps in order, the first with a whole state. What is damaged stays as it is.
     pub fn edit_steps(&mut self, mut edit: impl FnMut(&mut Step) -> Result<()>) -> Result<()> {
         for (row, rewritten) in self.rows.iter().zip(&mut self.rewritten) {
@@ -161,7 +165,7 @@ impl Store {
         Ok((last, rows.len() < ROWS_SEEN))
     }
 
-    /// Stores the part with how far the erasure has come. The last part ends the trace.
+    /// Stores the part with how far the erasure has come. The last part ends the trace, unless it comes again.
     pub async fn store_part(&self, fence: &Fence, part: Part) -> Result<Rewritten> {
         let (table_id, player_id) = (part.table_id.0, part.player_id.0);
         let last = part

@@ -69,8 +69,6 @@ pub mod arena;
 pub mod kit;
 #[doc(hidden)]
 pub mod logic;
-#[doc(hidden)]
-pub mod own_words;
 
 mod ask;
 mod automaton;
@@ -89,6 +87,7 @@ mod names;
 mod native;
 mod options;
 mod outline;
+mod own_words;
 mod path;
 mod position;
 mod reason;

@@ -11,22 +11,6 @@ use crate::path::Path;
 
 /// A shorter text says nothing about anybody, and may well be the key of a card or a square.
 const FEWEST_CHARS: usize = 3;
-/// A shorter text may well occur by chance in what others have typed.
-const FEWEST_CHARS_WITHIN: usize = 8;
-
-/// Whether erasure also looks for this text inside longer ones, such as the lines of a log.
-pub fn is_sought_within(text: &str) -> bool {
-    text.chars().count() >= FEWEST_CHARS_WITHIN
-}
-
-/// Whether erasure could find the text in this JSON. Both are in lower case.
-pub fn occurs_in(text: &str, json: &str) -> bool {
-    let quoted = to_json(&text);
-    match is_sought_within(text) {
-        true => json.contains(&quoted[1..quoted.len() - 1]),
-        false => json.contains(&quoted),
-    }
-}
 
 impl<L: Logic> Moves<L> {
     /// In lower case, since a game may change the case of what it keeps.
@@ -35,7 +19,7 @@ impl<L: Logic> Moves<L> {
         let mut texts: Vec<String> = texts.map(str::to_lowercase).collect();
         if !texts.is_empty() {
             let known = self.vocabulary().to_lowercase();
-            texts.retain(|text| !occurs_in(text, &known));
+            texts.retain(|text| !known.contains(&to_json(text)));
         }
         texts
     }

@@ -7,8 +7,8 @@
 use std::ops::ControlFlow;
 
 use croupier_proto::{
-    PlayerId, Reason, Refusal, ShardSet,
-    link::{Empty, WORDS_IN_PLAY, call::Request, reply::Answer},
+    PlayerId, ShardSet,
+    link::{Empty, call::Request, reply::Answer},
 };
 use croupier_table::{Eraser, LoadError};
 
@@ -16,17 +16,12 @@ use super::{
     Caller, Dealer, Effect,
     purpose::Purpose,
     queries::Query,
-    rewriting::{EraseOrder, Erased, unreadable},
+    rewriting::{EraseOrder, Erased, unreadable, words_in_play},
     tables::{State, Work},
     tenure::{Tenure, only},
     work::Progress,
 };
 use crate::worker::protocol::Task;
-
-fn words_in_play() -> Refusal {
-    let message = "the player's words stay in the game's state until it ends";
-    Refusal::new(Reason::GameState, message).with("rule", WORDS_IN_PLAY)
-}
 
 impl Dealer {
     /// Begins the work if it is one of this module's calls, and otherwise gives it back.

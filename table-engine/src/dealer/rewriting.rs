@@ -1,6 +1,9 @@
 //! The store's side of erasing a player: rewriting one part of a table's history.
 
-use croupier_proto::{PlayerId, Refusal, link::UNREADABLE};
+use croupier_proto::{
+    PlayerId, Reason, Refusal,
+    link::{UNREADABLE, WORDS_IN_PLAY},
+};
 use croupier_store::{
     Error, Fence, Store,
     rewrite::{Part, Rewritten},
@@ -63,8 +66,13 @@ async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refus
                 .map_err(|cause| Error::Corrupt(cause.to_string()))
         })?;
         part.comes_again = eraser.has_left_words();
+        let (info, settings) = (part.info.clone(), eraser.settings());
         part.leads_to = eraser.info(&mut part.info);
-        part.settings = eraser.settings();
+        // Most tries at a game that goes on find nothing new, and need not disturb its table.
+        if part.comes_again && !part.has_edits() && part.info == info && part.settings == settings {
+            return Err(words_in_play());
+        }
+        part.settings = settings;
         Ok(Some(part))
     });
     rewriting.await.map_err(unreadable)?
@@ -72,4 +80,9 @@ async fn prepare(store: &Store, order: EraseOrder) -> Result<Option<Part>, Refus
 
 pub(super) fn unreadable(cause: impl std::fmt::Display) -> Refusal {
     Refusal::unavailable(cause.to_string()).with("rule", UNREADABLE)
+}
+
+pub(super) fn words_in_play() -> Refusal {
+    let message = "the player's words stay in the game's state until it ends";
+    Refusal::new(Reason::GameState, message).with("rule", WORDS_IN_PLAY)
 }

@@ -33,6 +33,8 @@ pub struct Eraser {
     slot: Option<Slot>,
     /// Their free texts in that state.
     words: Vec<String>,
+    /// The other seats' free texts in that state.
+    others_words: Vec<String>,
 }
 
 impl Eraser {
@@ -46,6 +48,7 @@ impl Eraser {
             new: Chain::default(),
             slot: None,
             words: Vec::new(),
+            others_words: Vec::new(),
         }
     }
 
@@ -89,9 +92,15 @@ impl Eraser {
             (data["player_name"], data["registered"]) = (ERASED_NAME.into(), false.into());
             event.public_json = data.to_string();
         } else if !self.words.is_empty() && !event.is_line() {
+            // The record of the player's own move loses a text even if somebody else has typed it too.
+            let others = if is_theirs {
+                &[]
+            } else {
+                &self.others_words[..]
+            };
             let secrets = event.secrets.iter_mut().map(|secret| &mut secret.json);
             for json in secrets.chain([&mut event.public_json]) {
-                *json = erase_words(json, &self.words);
+                *json = erase_words(json, &self.words, others);
             }
         }
     }
@@ -141,6 +150,8 @@ impl Eraser {
         let Ok(slot) = state.slot_of(self.player_id) else {
             return Ok(plain);
         };
+        let others = state.seats.iter().enumerate().filter(|&(it, _)| it != slot);
+        self.others_words = others.flat_map(|(_, it)| it.own_words.clone()).collect();
         let seat = &mut state.seats[slot];
         (self.slot, self.words) = (Some(slot), seat.own_words.clone());
         seat.own_words.retain(|_| self.is_live);
@@ -152,7 +163,7 @@ impl Eraser {
         let mut erased = to_json(&state);
         match str::from_utf8(game) {
             Ok(game) if !self.is_live && !self.words.is_empty() => {
-                erased.extend(erase_words(game, &self.words).bytes());
+                erased.extend(erase_words(game, &self.words, &self.others_words).bytes());
             }
             _ => erased.extend(game),
         }

@@ -86,13 +86,30 @@ async fn a_game_that_goes_on_loses_the_text_when_it_ends(database: Database) {
     .await;
     assert_eq!(rival.view(table_id).await["clue"], MARK);
 
+    // A try that finds nothing new writes nothing.
+    let rewrites = "SELECT value FROM counters WHERE name = 'rewrites'";
+    let (before, retry) = (
+        database.number(rewrites).await,
+        "UPDATE erasures SET due_at = 0, erased_at = 0",
+    );
+    database.execute(retry).await;
+    let put_off = format!(
+        "SELECT count(*) FROM erasures WHERE due_at > {}",
+        time::now() + 600_000
+    );
+    until("the erasure to be put off", async || {
+        database.number(&put_off).await == 1
+    })
+    .await;
+    assert_eq!(database.number(rewrites).await, before);
+
     rival
         .say(table_id, "a step that holds it again")
         .await
         .unwrap();
     play(rival, table_id, &["clue", "onwards"]).await;
     rival.resign(table_id).await.unwrap();
-    database.execute("UPDATE erasures SET due_at = 0").await;
+    database.execute(retry).await;
     until_no_trace(&database, players[0].id).await;
     assert_eq!(places_with(&database, MARK).await, [""; 0]);
     assert_eq!(rival.view(table_id).await["clue"], "onwards");
@@ -105,7 +122,7 @@ async fn text_is_erased_from_a_log_line_and_from_a_faults_message(database: Data
     let rules = include_str!("diary.js");
     backend.ok("PublishGame", json!({"rules": rules})).await;
     let table_id = seat(std::slice::from_ref(&player), table_of("diary", "")).await;
-    play(&player, table_id, &["write", &format!("I am {MARK}")]).await;
+    play(&player, table_id, &["write", &format!("my name is {MARK}")]).await;
     player
         .turn(table_id, &["write", "slip"], 0)
         .await
