@@ -1,7 +1,7 @@
 //! The program that libFuzzer drives. `CROUPIER_FUZZ_TARGET` names its target.
 #![no_main]
 
-use std::{env, sync::LazyLock};
+use std::{env, panic, sync::LazyLock};
 
 use croupier_fuzz::{TARGETS, Target};
 
@@ -11,4 +11,10 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     found.unwrap_or_else(|| panic!("there is no fuzz target called {name:?}"))
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| (TARGET.check)(input));
+libfuzzer_sys::fuzz_target!(
+    // libFuzzer's hook aborts on any panic. This target catches those that would cost only one table.
+    init: if TARGET.name == "stored_records" {
+        drop(panic::take_hook());
+    },
+    |input: &[u8]| (TARGET.check)(input)
+);
